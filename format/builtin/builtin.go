@@ -1,0 +1,27 @@
+// Package builtin assembles the formats that come with Weft.
+package builtin
+
+import (
+	"slices"
+
+	"github.com/weft-data/weft/format"
+)
+
+// Registry returns a new registry that holds every built-in format.
+func Registry() *format.Registry {
+	registry := &format.Registry{}
+	for _, f := range slices.Concat([][]format.Format{
+		// csvfmt
+
+		// jsonfmt
+
+		// parquetfmt, ipcfmt
+
+		// xlsxfmt
+	}...) {
+		if err := registry.Register(f); err != nil {
+			panic(err) // the built-in names are distinct
+		}
+	}
+	return registry
+}

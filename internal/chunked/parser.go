@@ -1,0 +1,57 @@
+// Package chunked reads text formats in parallel and infers their schema from
+// every row, in one pass when the guess from the first chunk holds.
+package chunked
+
+import (
+	"context"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/schema"
+)
+
+// MaxRecordBytes is the longest record that a text format reads.
+const MaxRecordBytes = 64 << 20
+
+// Parser is a text format. E is its evidence about the columns of some chunks,
+// and P its plan for parsing them.
+type Parser[E any, P Plan[E]] interface {
+	// Split starts to cut an input into chunks. It is called once for each pass.
+	Split(context.Context, batch.Input, batch.Request) (Splitter[E, P], error)
+	// Merge adds the evidence of a later chunk to total and returns the sum.
+	Merge(total, later E) (E, error)
+	// Plan decides the columns and their types.
+	Plan(E, batch.Request) (P, error)
+}
+
+// Plan is a decision on how to parse. Workers share it and never change it, and
+// it keeps no reference into the evidence that it came from.
+type Plan[E any] interface {
+	Schema() schema.Schema
+	// Holds reports whether the evidence still leads to this plan.
+	Holds(E) bool
+	// Final reports whether no further row of the same input can change the
+	// plan, as when every column is declared.
+	Final() bool
+	// Notices reports the judgements made, given the evidence of all rows.
+	Notices(E) []batch.Notice
+}
+
+// Splitter cuts one input at record boundaries.
+type Splitter[E, P any] interface {
+	// Next returns the next chunk, or io.EOF. Every input has at least one.
+	Next() (Chunk[E, P], error)
+	Close() error
+}
+
+// Chunk is a run of whole records. Survey and Parse may each be called once, in
+// that order, on any goroutine and after the splitter was closed.
+type Chunk[E, P any] interface {
+	// Survey collects evidence and builds nothing. It passes over bad rows.
+	Survey() (E, error)
+	// Parse builds the rows and collects the same evidence as Survey would.
+	// When an undeclared value does not fit the plan, it returns no batch, that
+	// evidence, and [batch.ErrWrongGuess].
+	Parse(P) (batch.Batch, E, error)
+	// Release drops the reader's reference to the text. A batch's Origin holds its own.
+	Release()
+}
