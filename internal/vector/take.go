@@ -1,5 +1,3 @@
-// Package vector holds Weft's Arrow kernels: pooled buffers, column building,
-// exact casts and text forms.
 package vector
 
 import (

@@ -1,0 +1,5 @@
+//go:build !race
+
+package vector
+
+func poison([]byte) {}
