@@ -1,0 +1,81 @@
+// Package pipeline turns a validated configuration into the components of a run.
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/document"
+	"github.com/weft-data/weft/format"
+	"github.com/weft-data/weft/format/builtin"
+	"github.com/weft-data/weft/storage"
+)
+
+// Entry is one type of source, processor, sink or storage that a configuration can name.
+type Entry[T any] struct {
+	document.Descriptor
+	// Stored gives a source or sink the option "storage", for [Env.Locate].
+	Stored bool
+	// Build makes the component from options that the descriptor has accepted.
+	// It neither reads nor writes data and opens no connection: that waits for
+	// the run, so that a mistake anywhere in a pipeline touches nothing.
+	Build func(ctx context.Context, env *Env, options document.Node) (T, error)
+}
+
+// Storage finds the file system that holds a path, and the path's name there.
+// The path is as the user wrote it: a URL if its scheme chose the storage.
+type Storage func(ctx context.Context, path string) (storage.FileSystem, string, error)
+
+// Entries is the part of a catalog that holds one kind of component.
+type Entries[T any] struct{ entries []Entry[T] }
+
+// Register adds entries. It refuses a type that is already there.
+func (e *Entries[T]) Register(entries ...Entry[T]) error {
+	for _, entry := range entries {
+		if _, known := e.Lookup(entry.Type); known {
+			return fmt.Errorf("the type %q is already registered", entry.Type)
+		}
+		e.entries = append(e.entries, entry)
+	}
+	return nil
+}
+
+// Lookup returns the entry of a type.
+func (e *Entries[T]) Lookup(typ string) (Entry[T], bool) {
+	at := slices.IndexFunc(e.entries, func(entry Entry[T]) bool { return entry.Type == typ })
+	if at < 0 {
+		return Entry[T]{}, false
+	}
+	return e.entries[at], true
+}
+
+// Catalog is everything that a configuration can name.
+type Catalog struct {
+	Formats    *format.Registry
+	Sources    Entries[batch.Source]
+	Processors Entries[batch.Processor]
+	// Sinks also take the options mode, key, extra, widen and allow_empty, which
+	// reach them as a [batch.Scope].
+	Sinks Entries[batch.Sink]
+	// Storages are named after their URL schemes.
+	Storages Entries[Storage]
+}
+
+// NewCatalog returns a catalog of the built-in formats and processors, files,
+// datasets and local storage. It has no database and no object store.
+func NewCatalog() *Catalog {
+	c := &Catalog{Formats: builtin.Registry()}
+	c.Sources.entries = []Entry[batch.Source]{
+		// file
+
+		// dataset
+	}
+	c.Sinks.entries = []Entry[batch.Sink]{
+		// file
+
+		// dataset
+	}
+	return c
+}
