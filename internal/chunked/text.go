@@ -1,0 +1,98 @@
+package chunked
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/weft-data/weft/batch"
+)
+
+// CheckEncoding reports whether name is an encoding that [OpenText] knows.
+func CheckEncoding(name string) error {
+	_, err := decoder(name)
+	return err
+}
+
+// OpenText reads an input as UTF-8, decoding it as its byte order mark or else
+// the named encoding says. Bytes that cannot be decoded arrive as invalid UTF-8,
+// for the parser to report with their line.
+func OpenText(ctx context.Context, in batch.Input, encoding string) (io.ReadCloser, error) {
+	decode, err := decoder(encoding)
+	if err != nil {
+		return nil, err
+	}
+	raw, err := in.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &text{raw: bufio.NewReader(raw), Closer: raw, decode: decode}, nil
+}
+
+// decoder returns nil for UTF-8, whose own decoder would replace invalid bytes.
+func decoder(name string) (transform.Transformer, error) {
+	if name == "" {
+		return nil, nil
+	}
+	encoding, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, fmt.Errorf("unknown encoding %q: --encoding takes a name such as utf-8, windows-1252, utf-16le or shift_jis", name)
+	}
+	if encoding == unicode.UTF8 {
+		return nil, nil
+	}
+	return encoding.NewDecoder(), nil
+}
+
+type text struct {
+	io.Closer
+	raw     *bufio.Reader
+	decode  transform.Transformer
+	decoded io.Reader
+}
+
+func (t *text) Read(p []byte) (int, error) {
+	if t.decoded == nil {
+		start, err := t.raw.Peek(3)
+		if err != nil && err != io.EOF { //nolint:errorlint // readers return EOF bare
+			return 0, err
+		}
+		t.decoded = t.reader(start)
+	}
+	return t.decoded.Read(p)
+}
+
+func (t *text) reader(start []byte) io.Reader {
+	switch {
+	case bytes.HasPrefix(start, []byte("\ufeff")):
+		_, _ = t.raw.Discard(len(start)) // they were just peeked
+		return t.raw
+	case t.decode != nil:
+		return transform.NewReader(t.raw, unreplace{unicode.BOMOverride(t.decode)})
+	case len(start) > 0 && start[0] >= 0xFE:
+		return transform.NewReader(t.raw, unreplace{unicode.BOMOverride(transform.Nop)})
+	}
+	return t.raw // UTF-8 is not copied through a transformer
+}
+
+// unreplace turns the U+FFFD that decoders put for bad input back into invalid bytes.
+type unreplace struct{ transform.Transformer }
+
+func (u unreplace) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	written, read, err = u.Transformer.Transform(dst, src, atEOF)
+	for rest := dst[:written]; ; {
+		at := bytes.Index(rest, []byte(string(utf8.RuneError)))
+		if at < 0 {
+			return written, read, err
+		}
+		rest[at] = 0xFF
+		rest = rest[at:]
+	}
+}

@@ -1,0 +1,50 @@
+//go:build unix
+
+package local
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+func identity(_ string, stat fs.FileInfo) string {
+	sys := stat.Sys().(*syscall.Stat_t)
+	return fmt.Sprintf("inode:%d:%d", sys.Dev, sys.Ino)
+}
+
+// keepOwner does what the user's rights allow.
+func keepOwner(file *os.File, old fs.FileInfo) {
+	sys := old.Sys().(*syscall.Stat_t)
+	if file.Chown(int(sys.Uid), int(sys.Gid)) != nil {
+		_ = file.Chown(-1, int(sys.Gid))
+	}
+}
+
+func lock(file *os.File) error {
+	err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return errLocked
+	}
+	return err
+}
+
+func renameAndClose(file *os.File, target string) error {
+	if err := os.Rename(file.Name(), target); err != nil {
+		return err
+	}
+	_ = file.Close() // it was synced, and is published
+	return nil
+}
+
+func removeAndClose(file *os.File) error {
+	defer file.Close()
+	if !stillNamed(file) {
+		return nil
+	}
+	return os.Remove(file.Name())
+}
