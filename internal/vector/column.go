@@ -122,12 +122,17 @@ func (c *Column) Room(size int) []byte {
 }
 
 func (c *Column) growText(used, size int) {
-	if used+size > math.MaxInt32 {
-		panic("vector: over 2 GiB of text in one column of a batch")
-	}
+	checkOffset(used + size)
 	c.text = move(c.text[:used], size)
 	if cap(c.text) > math.MaxInt32 {
 		c.text = c.text[:used:math.MaxInt32]
+	}
+}
+
+// checkOffset guards the 32-bit offsets, which batches stay far below.
+func checkOffset(offset int) {
+	if offset > math.MaxInt32 {
+		panic("vector: over 2 GiB in one column of a batch")
 	}
 }
 

@@ -16,13 +16,7 @@ func (c *Column) Finish() arrow.Array {
 	for i, child := range c.Children {
 		children[i] = child.Finish()
 	}
-	return c.finishWith(children)
-}
-
-// finishWith takes over the references to children.
-func (c *Column) finishWith(children []arrow.Array) arrow.Array {
 	defer c.Release()
-	defer releaseAll(children)
 	switch c.typ.Kind {
 	case schema.Null:
 		return array.NewNull(c.rows)
@@ -34,8 +28,7 @@ func (c *Column) finishWith(children []arrow.Array) arrow.Array {
 	}
 	validity, nulls := c.takeValidity()
 	buffers := append([]*memory.Buffer{validity}, c.takeBuffers()...)
-	defer releaseBuffers(buffers)
-	return assemble(c.dataType, c.rows, buffers, children, nulls, 0)
+	return assemble(c.dataType, c.rows, buffers, children, nulls)
 }
 
 func (c *Column) takeValidity() (bitmap *memory.Buffer, nulls int) {
@@ -80,8 +73,10 @@ func packBools(values []byte) []byte {
 	return values[:size]
 }
 
-// assemble borrows its buffers and children. A map's children are its keys and values.
-func assemble(t arrow.DataType, rows int, buffers []*memory.Buffer, children []arrow.Array, nulls, offset int) arrow.Array {
+// assemble takes over its buffers and children. A map's children are its keys and values.
+func assemble(t arrow.DataType, rows int, buffers []*memory.Buffer, children []arrow.Array, nulls int) arrow.Array {
+	defer releaseBuffers(buffers)
+	defer releaseAll(children)
 	childData := make([]arrow.ArrayData, len(children))
 	for i, child := range children {
 		childData[i] = child.Data()
@@ -91,7 +86,7 @@ func assemble(t arrow.DataType, rows int, buffers []*memory.Buffer, children []a
 		defer entries.Release()
 		childData = []arrow.ArrayData{entries}
 	}
-	data := array.NewData(t, rows, buffers, childData, nulls, offset)
+	data := array.NewData(t, rows, buffers, childData, nulls, 0)
 	defer data.Release()
 	return array.MakeFromData(data)
 }

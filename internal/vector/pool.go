@@ -108,3 +108,9 @@ func (pool) Free(buffer []byte)       { Free(buffer) }
 func (pool) Reallocate(size int, buffer []byte) []byte {
 	return Grow(buffer, size-len(buffer))[:size]
 }
+
+// allocValues returns a pooled buffer and its n slots.
+func allocValues[T any](n int) (*memory.Buffer, []T) {
+	buffer := Alloc(n * int(unsafe.Sizeof(*new(T))))
+	return Wrap(buffer), View[T](buffer)
+}
