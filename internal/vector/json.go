@@ -1,0 +1,141 @@
+package vector
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/schema"
+)
+
+// JSON returns a formatter of JSON on one line. Decimals are exact bare numbers;
+// NaN and the infinities, bytes and times are strings; a map is an object.
+func JSON(t schema.Type, a arrow.Array) Formatter { return jsonCell(t, a).formatter() }
+
+// Object returns a formatter of whole rows as JSON objects, between two texts.
+func Object(before string, fields []schema.Field, columns []arrow.Array, after string) Formatter {
+	if len(fields) == 0 {
+		return Join(nil, before+"{}"+after)
+	}
+	cells := make([]Cell, len(fields))
+	separator := before + "{"
+	for i, field := range fields {
+		cells[i] = jsonCell(field.Type, columns[i])
+		cells[i].Prefix = string(value.AppendQuoted([]byte(separator), []byte(field.Name))) + ":"
+		separator = ","
+	}
+	return Join(cells, "}"+after)
+}
+
+// RecordJSON returns one row as a JSON object by column name.
+func RecordJSON(s schema.Schema, record arrow.RecordBatch, row int) []byte {
+	return Object("", s.Fields(), record.Columns(), "")(nil, row)
+}
+
+func jsonCell(t schema.Type, a arrow.Array) Cell {
+	return Cell{Null: "null", Validity: ValidityOf(a), Format: jsonFormatter(t, a)}
+}
+
+func jsonFormatter(t schema.Type, a arrow.Array) Formatter {
+	switch {
+	case t.Kind == schema.String:
+		texts := TextsOf(a)
+		return func(dst []byte, row int) []byte { return value.AppendQuoted(dst, texts.At(row)) }
+	case isJSON(t):
+		texts := TextsOf(a)
+		return func(dst []byte, row int) []byte { return appendCompact(dst, texts.At(row)) }
+	case t.Kind == schema.Float32:
+		return floatJSON(Values[float32](a), 32)
+	case t.Kind == schema.Float64:
+		return floatJSON(Values[float64](a), 64)
+	}
+	format := textFormatter(t, a)
+	if !t.Kind.HasUnit() && t.Kind != schema.Date && t.Kind != schema.UUID && t.Kind != schema.Bytes {
+		return format
+	}
+	return func(dst []byte, row int) []byte { return append(format(append(dst, '"'), row), '"') }
+}
+
+func floatJSON[T float32 | float64](values []T, bits int) Formatter {
+	return func(dst []byte, row int) []byte {
+		f := float64(values[row])
+		if math.Abs(f) <= math.MaxFloat64 {
+			return value.AppendFloat(dst, f, bits)
+		}
+		return append(value.AppendFloat(append(dst, '"'), f, bits), '"')
+	}
+}
+
+// appendCompact keeps a value on one line. Text that a source merely claimed to
+// be JSON becomes a string, so that it can neither be lost nor break the output.
+func appendCompact(dst, text []byte) []byte {
+	compact := bytes.NewBuffer(dst)
+	if json.Compact(compact, text) != nil {
+		return value.AppendQuoted(dst, text)
+	}
+	return compact.Bytes()
+}
+
+// compositeFormatter serves the types whose plain text is JSON too.
+func compositeFormatter(t schema.Type, a arrow.Array) Formatter {
+	switch t.Kind {
+	case schema.Struct:
+		return Object("", t.Fields, childrenOf(a), "")
+	case schema.List:
+		return sequence('[', offsetsOf(a), JSON(t.Elem(), childrenOf(a)[0]), ']')
+	case schema.Map:
+		children := childrenOf(a)
+		key, item := keyFormatter(t.Key(), children[0]), JSON(t.Elem(), children[1])
+		entry := func(dst []byte, row int) []byte { return item(append(key(dst, row), ':'), row) }
+		return sequence('{', offsetsOf(a), entry, '}')
+	}
+	return func(dst []byte, row int) []byte { return appendForeign(dst, a, row) }
+}
+
+func sequence(opening byte, offsets []int32, element Formatter, closing byte) Formatter {
+	return func(dst []byte, row int) []byte {
+		dst = append(dst, opening)
+		for at := offsets[row]; at < offsets[row+1]; at++ {
+			if at > offsets[row] {
+				dst = append(dst, ',')
+			}
+			dst = element(dst, int(at))
+		}
+		return append(dst, closing)
+	}
+}
+
+func keyFormatter(t schema.Type, keys arrow.Array) Formatter {
+	if t.Kind == schema.String {
+		return jsonFormatter(t, keys)
+	}
+	text := Text(t, keys)
+	return func(dst []byte, row int) []byte { return value.AppendQuoted(dst, text(nil, row)) }
+}
+
+// appendForeign appends a union's chosen member, and otherwise Arrow's own JSON form.
+func appendForeign(dst []byte, a arrow.Array, row int) []byte {
+	if union, ok := a.(array.Union); ok {
+		member := union.ChildID(row)
+		if dense, ok := a.(*array.DenseUnion); ok {
+			row = int(dense.ValueOffset(row))
+		}
+		a = union.Field(member)
+		t := new(typeMapper).fieldType(union.UnionType().Fields()[member])
+		one := array.NewSlice(a, int64(row), int64(row)+1)
+		defer one.Release()
+		if plain, err := normalize(one, t, ArrowType(t)); err == nil {
+			defer plain.Release()
+			return JSON(t, plain)(dst, 0)
+		}
+	}
+	text, err := json.Marshal(a.GetOneForMarshal(row))
+	if err != nil {
+		return value.AppendQuoted(dst, []byte(a.ValueStr(row)))
+	}
+	return append(dst, text...)
+}
