@@ -16,12 +16,17 @@ type Format struct {
 	Name       string
 	Extensions []string // lower case, without the dot; the first is used for new files
 	// Text says that files may be wrapped in gzip or zstd.
-	Text      bool
+	Text bool
+	// Untyped says that values have no kinds of their own, as CSV cells have none.
+	Untyped   bool
 	NewReader func(ReadOptions) (batch.Reader, error)
 	NewWriter func(WriteOptions) (batch.Writer, error)
 	// Limits, if set, runs before the writer. It converts or rejects what the
 	// format cannot hold.
 	Limits batch.Processor
+	// Tables, if set, lists the tables in a file that can hold several, so that
+	// writing one does not destroy the others unasked.
+	Tables func(batch.RandomAccess) ([]string, error)
 }
 
 // Registry is a set of formats. The zero Registry is empty and ready for use.
@@ -40,10 +45,10 @@ func (r *Registry) Register(f Format) error {
 		return fmt.Errorf("the format %q is already registered", f.Name)
 	}
 	if f.NewReader != nil {
-		known.NewReader = f.NewReader
+		known.NewReader, known.Untyped = f.NewReader, f.Untyped
 	}
 	if f.NewWriter != nil {
-		known.NewWriter, known.Limits = f.NewWriter, f.Limits
+		known.NewWriter, known.Limits, known.Tables = f.NewWriter, f.Limits, f.Tables
 	}
 	known.Extensions = slices.Concat(known.Extensions, f.Extensions)
 	return nil
