@@ -31,8 +31,7 @@ func (fit floatFit) err() error {
 // ParseFloat reads a float of 32 or 64 bits. The text must be some spelling of
 // that float, so 0.1 and NaN fit, and 9007199254740993 is inexact.
 func ParseFloat(text []byte, bits int) (float64, error) {
-	var n number
-	if n.scan(text, '.') {
+	if n, ok := scanNumber(text, '.'); ok {
 		f, fit := n.float(bits)
 		return f, fit.err()
 	}

@@ -20,30 +20,26 @@ type number struct {
 	signedExponent  bool
 }
 
-// scan reads a numeral with the given decimal mark and no grouping.
-func (n *number) scan(text []byte, mark byte) bool {
-	*n = number{}
+// scanNumber reads a numeral with the given decimal mark and no grouping.
+func scanNumber(text []byte, mark byte) (n number, ok bool) {
 	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
 		n.sign, text = text[0], text[1:]
 	}
-	n.whole, text = n.takeDigits(text)
+	n.mantissa, n.whole, text = takeDigits(0, text)
 	if len(text) > 0 && text[0] == mark {
 		n.pointed = true
-		n.fraction, text = n.takeDigits(text[1:])
+		n.mantissa, n.fraction, text = takeDigits(n.mantissa, text[1:])
 	}
-	if n.length() == 0 {
-		return false
-	}
-	return len(text) == 0 || text[0]|0x20 == 'e' && n.scanExponent(text[1:])
+	ok = n.length() > 0 && (len(text) == 0 || text[0]|0x20 == 'e' && n.scanExponent(text[1:]))
+	return n, ok
 }
 
-func (n *number) takeDigits(text []byte) (digits, rest []byte) {
-	i, mantissa := 0, n.mantissa
+func takeDigits(mantissa uint64, text []byte) (_ uint64, digits, rest []byte) {
+	i := 0
 	for ; i < len(text) && isDigit(text[i]); i++ {
 		mantissa = mantissa*10 + uint64(text[i]-'0')
 	}
-	n.mantissa = mantissa
-	return text[:i], text[i:]
+	return mantissa, text[:i], text[i:]
 }
 
 func (n *number) scanExponent(text []byte) bool {
@@ -90,6 +86,8 @@ func (n *number) integral() bool { return !n.pointed && !n.scientific }
 
 // isCode reports whether the spelling says more than the number, as in 007 and +4930.
 func (n *number) isCode() bool { return n.sign == '+' || len(n.whole) > 1 && n.whole[0] == '0' }
+
+func (n *number) isBareExponent() bool { return n.scientific && !n.pointed && !n.signedExponent }
 
 // decimal returns the number × 10^scale, cut towards zero.
 func (n *number) decimal(precision, scale int) (w Words, err error) {
@@ -173,8 +171,8 @@ func ParseInt(text []byte) (int64, error) {
 func ParseUint(text []byte) (uint64, error) { return parseInteger(text, 0, math.MaxUint64) }
 
 func parseInteger(text []byte, least int64, most uint64) (uint64, error) {
-	var n number
-	if !n.scan(text, '.') || !n.integral() {
+	n, ok := scanNumber(text, '.')
+	if !ok || !n.integral() {
 		return 0, ErrSyntax
 	}
 	return n.integer(0, least, most)
@@ -182,8 +180,8 @@ func parseInteger(text []byte, least int64, most uint64) (uint64, error) {
 
 // ParseDecimal reads a number, with or without an exponent, as its unscaled value.
 func ParseDecimal(text []byte, precision, scale int) (Words, error) {
-	var n number
-	if !n.scan(text, '.') {
+	n, ok := scanNumber(text, '.')
+	if !ok {
 		return Words{}, ErrSyntax
 	}
 	return n.decimal(precision, scale)

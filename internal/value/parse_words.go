@@ -64,6 +64,10 @@ func wordsOfInt(n int64) Words {
 	return Words{uint64(n), sign, sign, sign}
 }
 
+func wordsOfUUID(id [16]byte) Words {
+	return Words{binary.LittleEndian.Uint64(id[:]), binary.LittleEndian.Uint64(id[8:])}
+}
+
 func (w Words) negative() bool { return int64(w[3]) < 0 }
 
 func (w Words) negated() Words {

@@ -1,0 +1,386 @@
+package value
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/weft-data/weft/schema"
+)
+
+// Evidence is what a column's values say about its type. The zero Evidence has
+// seen none. The type does not depend on their order, or on how they were shared
+// out among merged Evidence. Nulls are never added.
+type Evidence struct {
+	traits       trait
+	counts       [families]int64
+	whole, scale int // the most digits before and after the decimal mark
+	examples     []example
+}
+
+// family is a group of values that can share a type.
+type family int
+
+const (
+	bools family = iota
+	numbers
+	moments
+	codes // digits whose spelling matters
+	texts
+	families
+)
+
+// trait is a set of things that some value of the column has shown.
+type trait uint64
+
+// The first value with one of these traits is kept as an example.
+const (
+	_ trait = 1 << iota // one for each family
+	_
+	_
+	_
+	_
+	nullWord
+	decorated
+	commaOnly       // reads only with a decimal comma
+	pointOrGroup    // 1.250
+	commaOrGroup    // 1,250
+	address         // 192.168.100.200
+	bareExponent    // 12E3
+	eitherOrder     // 04/05/2025
+	dayOnly         // 23/05/2025
+	monthOnly       // 05/23/2025
+	shortYear       // 23/05/25
+	offLayout       // a numeric date that the user's layout does not read
+	zoned           // has an offset
+	unzoned         // has none
+	beyondNanos     // in a year that nanoseconds cannot reach
+	finerThanNanos  // has a tenth digit of a second
+	exemplaryTraits = 1<<iota - 1
+)
+
+const (
+	pointOnly   trait = (exemplaryTraits + 1) << iota
+	fractional        // has a decimal mark, or an exponent that no code has
+	scientific        // has an exponent
+	special           // NaN or an infinity
+	finite            // any other number
+	notShortest       // differs from its float's shortest spelling
+	notFloat          // is no spelling of any float
+	beyondInt64
+	timed
+	needsNanos
+	byLayout    // the user's layout reads it
+	plainNumber // a number that the user's layout does not read
+	commaLikely
+	givenPoint
+	givenComma
+)
+
+// mostStrays is how many values may differ from the rest and still be named as
+// the reason why a column is text.
+const mostStrays = 200
+
+type example struct {
+	trait trait
+	text  string
+	place fmt.Stringer
+}
+
+func (e *Evidence) has(anyOf trait) bool { return e.traits&anyOf != 0 }
+
+// note adds traits, with text as the example of those that are new.
+func (e *Evidence) note(traits trait, text []byte) {
+	if fresh := traits &^ e.traits & exemplaryTraits; fresh != 0 {
+		e.keep(fresh, text)
+	}
+	e.traits |= traits
+}
+
+func (e *Evidence) keep(traits trait, text []byte) {
+	const shownBytes = 200
+	e.examples = append(e.examples, example{trait: traits, text: string(text[:min(len(text), shownBytes)])})
+}
+
+func (e *Evidence) count(f family, traits trait, text []byte) {
+	e.counts[f]++
+	e.note(traits|1<<f, text)
+}
+
+// NeedsPlace reports whether the last value added was kept as an example.
+func (e *Evidence) NeedsPlace() bool {
+	return len(e.examples) > 0 && e.examples[len(e.examples)-1].place == nil
+}
+
+// Place says where the last value added stands in the input.
+func (e *Evidence) Place(place fmt.Stringer) {
+	for i := len(e.examples) - 1; i >= 0 && e.examples[i].place == nil; i-- {
+		e.examples[i].place = place
+	}
+}
+
+// Merge adds the evidence of later values.
+func (e *Evidence) Merge(later *Evidence) {
+	for _, example := range later.examples {
+		if example.trait &^= e.traits; example.trait != 0 {
+			e.examples = append(e.examples, example)
+		}
+	}
+	e.traits |= later.traits
+	for f, count := range later.counts {
+		e.counts[f] += count
+	}
+	e.whole, e.scale = max(e.whole, later.whole), max(e.scale, later.scale)
+}
+
+// IsText reports that no further value can change the type or its notice.
+func (e *Evidence) IsText() bool {
+	_, _, strays := e.majority()
+	return strays > mostStrays
+}
+
+// majority returns the typed family with the most values, their number, and
+// that of all others.
+func (e *Evidence) majority() (f family, typed, strays int64) {
+	counts := e.counts
+	if !e.has(plainNumber) {
+		counts[moments], counts[numbers] = counts[moments]+counts[numbers], 0
+	}
+	for other, count := range counts {
+		if strays += count; family(other) < codes && count > typed {
+			f, typed = family(other), count
+		}
+	}
+	return f, typed, strays - typed
+}
+
+// AddCell adds a cell of a format that has only text, such as CSV.
+func (e *Evidence) AddCell(text []byte, locale *Locale) {
+	text = Trim(text)
+	switch _, err := ParseBool(text); {
+	case len(text) == 0:
+	case IsNullWord(text):
+		e.note(nullWord, text)
+	case err == nil:
+		e.count(bools, 0, text)
+	case e.addNumeral(text, locale) || e.addDate(text, locale):
+	case isDecorated(text, locale):
+		e.count(numbers, decorated|plainNumber, text)
+	default:
+		e.count(texts, 0, text)
+	}
+}
+
+// AddText adds a value that is text whatever it looks like.
+func (e *Evidence) AddText(text []byte) { e.count(texts, 0, text) }
+
+// AddString adds a string of a format that has numbers of its own, such as JSON.
+// Only ISO dates and times are recognised.
+func (e *Evidence) AddString(text []byte) { e.Moment(text, schema.String, schema.Microsecond) }
+
+// AddNumber adds a value that its format marks as a number.
+func (e *Evidence) AddNumber(text []byte) { e.Float(text) }
+
+// Int is AddNumber that also returns the value, if it is spelled as an int64.
+func (e *Evidence) Int(text []byte) (int64, bool) {
+	if n, digits, ok := shortInt(text); ok && digits <= floatDigits {
+		e.count(numbers, finite|plainNumber, text)
+		e.whole = max(e.whole, digits)
+		return n, true
+	}
+	e.AddNumber(text)
+	n, err := ParseInt(text)
+	return n, err == nil
+}
+
+// Float is AddNumber that also returns the value, if it spells a float64.
+func (e *Evidence) Float(text []byte) (float64, bool) {
+	n, ok := scanNumber(text, '.')
+	if !ok {
+		f, ok := nonFinite(text)
+		if ok {
+			e.count(numbers, special|plainNumber, text)
+		} else {
+			e.AddText(text)
+		}
+		return f, ok
+	}
+	f, traits := e.measure(&n)
+	if !n.integral() {
+		traits |= fractional
+	}
+	e.count(numbers, traits&^bareExponent|plainNumber, text)
+	return f, traits&notFloat == 0
+}
+
+// Moment is AddString that also returns the value, if the given kind holds it:
+// days for a date, and otherwise units.
+func (e *Evidence) Moment(text []byte, kind schema.Kind, unit schema.Unit) (int64, bool) {
+	var m moment
+	if !isLikeISO(text) || !m.scan(text) {
+		e.AddText(text)
+		return 0, false
+	}
+	e.count(moments, m.traits(), text)
+	if kind == schema.Date {
+		return m.days, !m.timed
+	}
+	ticks, err := m.ticks(unit)
+	return ticks, err == nil && m.zoned == (kind == schema.Timestamp)
+}
+
+// isLikeISO leaves out years with a sign, which are far more often codes.
+func isLikeISO(text []byte) bool {
+	return len(text) >= len("2006-01-02") && isDigit(text[0]) && text[4] == '-'
+}
+
+// measure records a number's digits and returns its float and its traits.
+func (e *Evidence) measure(n *number) (float64, trait) {
+	f, fit := n.float(64)
+	traits := finite | [...]trait{fitLong: notShortest, fitRounded: notShortest | notFloat, fitOverflow: notShortest | notFloat}[fit]
+	switch {
+	case n.isBareExponent():
+		traits |= scientific | bareExponent
+	case n.scientific:
+		traits |= scientific | fractional
+	case n.pointed:
+		traits |= fractional
+	case len(n.whole) >= wordDigits:
+		if _, err := n.integer(0, math.MinInt64, math.MaxInt64); err != nil {
+			traits |= beyondInt64
+		}
+	}
+	if string(n.whole) != "0" {
+		e.whole = max(e.whole, len(n.whole))
+	}
+	e.scale = max(e.scale, len(n.fraction))
+	return f, traits
+}
+
+func (l *Locale) traits() (traits trait) {
+	switch l.Mark {
+	case '.':
+		traits = givenPoint
+	case ',':
+		traits = givenComma
+	}
+	if l.commaIsLikely() {
+		traits |= commaLikely
+	}
+	return traits
+}
+
+// addNumeral adds text if it is a number or a code.
+func (e *Evidence) addNumeral(text []byte, locale *Locale) bool {
+	var room numeralRoom
+	l := scanLocal(text, locale, &room)
+	n, traits := &l.point, locale.traits()
+	if !l.byPoint {
+		n = &l.comma
+	}
+	if !l.byPoint && !l.byComma {
+		_, ok := nonFinite(text)
+		if ok {
+			e.count(numbers, special|plainNumber, text)
+		}
+		return ok
+	}
+	if m, ok := locale.scanDate(text); ok {
+		traits |= byLayout | m.traits()
+	} else {
+		traits |= plainNumber
+	}
+	switch {
+	case n.isCode() && traits&byLayout != 0:
+		e.count(moments, traits, text)
+	case n.isCode() || n.pointed && len(n.fraction) == 0 && !n.scientific: // "1." is an ordinal
+		e.count(codes, 0, text)
+	default:
+		e.count(numbers, traits|e.markTraits(&l, n, text), text)
+	}
+	return true
+}
+
+// markTraits measures a numeral and says which decimal marks can read it.
+func (e *Evidence) markTraits(l *localNumber, n *number, text []byte) trait {
+	switch {
+	case l.twoWays() && l.point.pointed:
+		return finite | pointOrGroup
+	case l.twoWays():
+		return finite | commaOrGroup
+	}
+	_, traits := e.measure(n)
+	switch {
+	case l.unmarked:
+		return traits
+	case l.byPoint:
+		return traits | pointOnly
+	case looksLikeAddress(text):
+		return traits | address
+	}
+	return traits | commaOnly
+}
+
+func (l *Locale) scanDate(text []byte) (moment, bool) {
+	if l.Dates == nil {
+		return moment{}, false
+	}
+	return l.Dates.scan(text)
+}
+
+// addDate adds text if it is a date, with or without a time of day.
+func (e *Evidence) addDate(text []byte, locale *Locale) bool {
+	var d localDate
+	switch m, ok := locale.scanDate(text); {
+	case ok:
+		e.count(moments, m.traits()|byLayout, text)
+	case isLikeISO(text) && m.scan(text):
+		e.count(moments, m.traits(), text)
+	case d.scan(text):
+		e.count(moments, d.traits()|d.orderTraits(locale), text)
+	default:
+		return false
+	}
+	return true
+}
+
+func (d *localDate) orderTraits(locale *Locale) (traits trait) {
+	switch {
+	case d.shortYear:
+		traits = shortYear
+	case d.twoWays():
+		traits = eitherOrder
+	case d.byDay:
+		traits = dayOnly
+	case d.byMonth:
+		traits = monthOnly
+	}
+	if d.numeric && locale.Dates != nil {
+		traits |= offLayout
+	}
+	return traits
+}
+
+// nanoDays is how many days around 1970 lie well within the reach of nanoseconds.
+const nanoDays = math.MaxInt64/(daySeconds*1_000_000_000) - 2
+
+func (m *moment) traits() trait {
+	traits := unzoned
+	if m.zoned {
+		traits = zoned
+	}
+	if m.timed {
+		traits |= timed
+	}
+	if m.nanos%1000 != 0 {
+		traits |= needsNanos
+	}
+	if m.cut {
+		traits |= finerThanNanos
+	}
+	if m.days < -nanoDays || m.days > nanoDays {
+		if _, err := m.ticks(schema.Nanosecond); err != nil {
+			traits |= beyondNanos
+		}
+	}
+	return traits
+}

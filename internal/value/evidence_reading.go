@@ -1,0 +1,265 @@
+package value
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/weft-data/weft/schema"
+)
+
+// inferredPrecision is the precision of every inferred decimal.
+const inferredPrecision = 38
+
+// Reading is the type that a column's evidence leads to, and how to parse its
+// text. Readings can be compared with ==.
+type Reading struct {
+	Kind       schema.Kind
+	Unit       schema.Unit
+	Scale      int
+	Convention Convention
+}
+
+// Type returns the column's type.
+func (r Reading) Type() schema.Type {
+	if r.Kind == schema.Decimal {
+		return schema.DecimalOf(inferredPrecision, r.Scale)
+	}
+	return schema.Type{Kind: r.Kind, Unit: r.Unit}
+}
+
+// Parser returns the parser for a column that is not text.
+func (r Reading) Parser() *Parser {
+	return &Parser{typ: r.Type(), ParseRules: ParseRules{Convention: r.Convention}}
+}
+
+// Reading decides the column's type. It is cheap enough to ask for every chunk.
+func (e *Evidence) Reading() Reading {
+	r, _ := e.decide()
+	return r
+}
+
+// Convention returns what the values that read one way say about those that read two.
+func (e *Evidence) Convention() (c Convention) {
+	if e.has(pointOrGroup | commaOrGroup) {
+		c.mark = e.mark()
+	}
+	if e.has(eitherOrder|offLayout) && e.has(dayOnly) != e.has(monthOnly) && !e.has(byLayout) {
+		if c.order = monthFirst; e.has(dayOnly) {
+			c.order = dayFirst
+		}
+	}
+	return c
+}
+
+// mark returns the decimal mark that the column was given or has proved, or 0.
+func (e *Evidence) mark() byte {
+	switch {
+	case e.has(givenPoint), !e.has(givenComma|commaOnly) && e.has(pointOnly):
+		return '.'
+	case e.has(givenComma), e.has(commaOnly) && e.has(commaLikely) && !e.has(pointOnly):
+		return ','
+	}
+	return 0
+}
+
+// doubt is why a column that looks typed stays text.
+type doubt struct {
+	topic   string // empty when the reason is too plain for a notice
+	example trait
+	reason  string // follows the example
+	remedy  string
+}
+
+const (
+	declareRemedy = "--type declares a type"
+	markRemedy    = "--decimal names the decimal mark"
+	layoutRemedy  = "--date-format gives the layout, as in %d/%m/%Y"
+)
+
+var (
+	doubtCode        = doubt{"", 1 << codes, "is a code that a number would respell", ""}
+	doubtExponent    = doubt{"", bareExponent, "may be a code", ""}
+	doubtText        = doubt{"", 1 << texts, "is text", ""}
+	doubtMixed       = doubt{"", 0, "it mixes kinds of value", ""}
+	doubtEmpty       = doubt{"", 0, "it has no values", ""}
+	doubtSpecial     = doubt{"", 1 << numbers, "stands beside no number", ""}
+	doubtDecorated   = doubt{"units", decorated, "has a unit, a sign or spaces", "a schema file (--schema) can declare a number, with format: currency or percent"}
+	doubtAddress     = doubt{"", address, "may be a network address", ""}
+	doubtTwoMarks    = doubt{"ambiguous-number", pointOrGroup | commaOrGroup, "may have thousands or decimals", markRemedy}
+	doubtComma       = doubt{"ambiguous-number", commaOnly, "is a number only if the comma is the decimal mark", markRemedy}
+	doubtBothMarks   = doubt{"ambiguous-number", 0, "its numbers do not agree on a decimal mark", markRemedy + ", and " + declareRemedy}
+	doubtDigits      = doubt{"long-number", 0, "no number type holds all its digits", declareRemedy + ", such as a decimal of up to 76 digits"}
+	doubtTwoOrders   = doubt{"ambiguous-date", eitherOrder, "may have the day or the month first", layoutRemedy}
+	doubtBothOrders  = doubt{"ambiguous-date", monthOnly, "has the month first and other dates the day", layoutRemedy}
+	doubtShortYear   = doubt{"ambiguous-date", shortYear, "has a year of two digits", "--date-format gives the layout, as in %d/%m/%y"}
+	doubtOffLayout   = doubt{"ambiguous-date", offLayout, "does not follow --date-format as other dates do", "correct the value or the layout"}
+	doubtZones       = doubt{"mixed-zones", unzoned, "has no UTC offset and other times have one", "a schema file (--schema) can declare a timestamp with a tz"}
+	doubtNanosRange  = doubt{"long-time", beyondNanos, "is in a year that the column's nanoseconds cannot reach", "a schema file (--schema) can declare a type with truncate: true"}
+	doubtNanosDigits = doubt{"long-time", finerThanNanos, "is finer than nanoseconds", doubtNanosRange.remedy}
+)
+
+func (e *Evidence) decide() (Reading, *doubt) {
+	r, why := Reading{Kind: schema.Bool, Convention: e.Convention()}, (*doubt)(nil)
+	switch f, typed, strays := e.majority(); {
+	case strays > 0 || typed == 0:
+		why = e.mixture()
+	case f == numbers:
+		r.Convention.order = 0
+		why = e.decideNumber(&r)
+	case f == moments:
+		r.Convention.mark = 0
+		why = e.decideMoment(&r)
+	}
+	if why != nil {
+		return Reading{Kind: schema.String}, why
+	}
+	return r, nil
+}
+
+func (e *Evidence) mixture() *doubt {
+	switch _, typed, strays := e.majority(); {
+	case typed+strays == 0:
+		return &doubtEmpty
+	case e.counts[texts] > 0:
+		return &doubtText
+	case e.counts[codes] > 0:
+		return &doubtCode
+	}
+	return &doubtMixed
+}
+
+func (e *Evidence) decideNumber(r *Reading) *doubt {
+	const groupDigits = 3
+	mark := e.mark()
+	switch {
+	case e.has(decorated):
+		return &doubtDecorated
+	case !e.has(finite):
+		return &doubtSpecial
+	case e.has(pointOnly) && e.has(commaOnly|address|givenComma), e.has(givenPoint) && e.has(commaOnly|address):
+		return &doubtBothMarks
+	case mark == 0 && e.has(commaOnly):
+		return &doubtComma
+	case mark == 0 && e.has(address):
+		return &doubtAddress
+	case mark == 0 && e.has(pointOrGroup|commaOrGroup):
+		return &doubtTwoMarks
+	}
+	whole, scale, fraction := e.whole, e.scale, e.has(fractional)
+	if e.has(pointOrGroup | commaOrGroup) {
+		whole = max(whole, 2*groupDigits)
+		if mark == '.' && e.has(pointOrGroup) || mark == ',' && e.has(commaOrGroup) {
+			scale, fraction = max(scale, groupDigits), true
+		}
+	}
+	integers := !fraction && !e.has(scientific|special)
+	switch {
+	case e.has(bareExponent) && !fraction:
+		return &doubtExponent
+	case integers && !e.has(beyondInt64):
+		r.Kind = schema.Int64
+	case !integers && !e.has(notShortest):
+		r.Kind = schema.Float64
+	case !e.has(scientific|special) && whole+scale <= inferredPrecision:
+		r.Kind, r.Scale = schema.Decimal, scale
+	case !integers && !e.has(notFloat):
+		r.Kind = schema.Float64
+	default:
+		return &doubtDigits
+	}
+	return nil
+}
+
+func (e *Evidence) decideMoment(r *Reading) *doubt {
+	switch {
+	case e.has(byLayout) && e.has(offLayout):
+		return &doubtOffLayout
+	case e.has(shortYear):
+		return &doubtShortYear
+	case e.has(dayOnly) && e.has(monthOnly):
+		return &doubtBothOrders
+	case e.has(eitherOrder) && r.Convention.order == 0:
+		return &doubtTwoOrders
+	case e.has(zoned) && e.has(unzoned):
+		return &doubtZones
+	case e.has(finerThanNanos):
+		return &doubtNanosDigits
+	case e.has(needsNanos) && e.has(beyondNanos):
+		return &doubtNanosRange
+	case e.has(zoned):
+		r.Kind = schema.Timestamp
+	case e.has(timed):
+		r.Kind = schema.DateTime
+	default:
+		r.Kind = schema.Date
+	}
+	if e.has(needsNanos) {
+		r.Unit = schema.Nanosecond
+	}
+	return nil
+}
+
+// Explanation is what a user should know about a column's type.
+type Explanation struct {
+	Remark string // why the column is text, unless that is plain to see
+	Topic  string
+	Notice string // to follow the column's name; empty for clean input
+}
+
+// Explain gives the reasons for the [Evidence.Reading].
+func (e *Evidence) Explain() Explanation {
+	_, why := e.decide()
+	if why == nil {
+		return e.ExplainNulls()
+	}
+	if f, typed, strays := e.majority(); hasFewStrays(typed, strays) {
+		why = &doubt{"stray-text", e.strayTraits(f), fmt.Sprintf("is not %s like %d other values", familyNames[f], typed), strayRemedy}
+	} else if why == &doubtText {
+		return Explanation{}
+	}
+	remark := strings.TrimSpace(e.example(why.example) + " " + why.reason)
+	if why.topic == "" {
+		return Explanation{Remark: remark}
+	}
+	return Explanation{remark, why.topic, fmt.Sprintf("stays text because %s; %s", remark, why.remedy)}
+}
+
+// ExplainNulls is [Evidence.Explain] for a column that is known not to be text.
+func (e *Evidence) ExplainNulls() Explanation {
+	if !e.has(nullWord) {
+		return Explanation{}
+	}
+	return Explanation{Topic: "null-word", Notice: "has " + e.example(nullWord) + ", read as null; --null confirms that, and --type COLUMN=string keeps the text"}
+}
+
+const strayRemedy = "--null reads a spelling as null, --skip-footer drops last rows, and --type declares a type"
+
+var familyNames = [...]string{bools: "true or false", numbers: "a number", moments: "a date"}
+
+func hasFewStrays(typed, strays int64) bool {
+	const handful = 3
+	return 0 < strays && strays <= mostStrays && (typed >= 10*strays || strays <= handful && typed >= 2*strays)
+}
+
+func (e *Evidence) strayTraits(majority family) trait {
+	strays := trait(1<<families-1) &^ (1 << majority)
+	if !e.has(plainNumber) && majority == moments {
+		strays &^= 1 << numbers
+	}
+	return strays
+}
+
+// example quotes the first value with any of the traits, and says where it is.
+func (e *Evidence) example(anyOf trait) string {
+	const shownRunes = 40
+	for _, example := range e.examples {
+		switch {
+		case example.trait&anyOf == 0:
+		case example.place != nil:
+			return fmt.Sprintf("%.*q (%s)", shownRunes, example.text, example.place)
+		default:
+			return fmt.Sprintf("%.*q", shownRunes, example.text)
+		}
+	}
+	return ""
+}
