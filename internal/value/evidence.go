@@ -135,7 +135,7 @@ func (e *Evidence) Merge(later *Evidence) {
 // IsText reports that no further value can change the type or its notice.
 func (e *Evidence) IsText() bool {
 	_, _, strays := e.majority()
-	return strays > mostStrays
+	return strays-e.counts[codes] > mostStrays
 }
 
 // majority returns the typed family with the most values, their number, and

@@ -120,7 +120,7 @@ func (e *Evidence) mixture() *doubt {
 	switch _, typed, strays := e.majority(); {
 	case typed+strays == 0:
 		return &doubtEmpty
-	case e.counts[texts] > 0:
+	case e.counts[texts] > 0 || e.IsText():
 		return &doubtText
 	case e.counts[codes] > 0:
 		return &doubtCode
