@@ -1,0 +1,125 @@
+package route
+
+import (
+	"errors"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/partition"
+	"github.com/weft-data/weft/schema"
+)
+
+const (
+	secondsPerHour = 60 * 60
+	secondsPerDay  = 24 * secondsPerHour
+	// Keys have four digits for the year.
+	firstSecond = -62135596800 // 0001-01-01T00:00:00Z
+	lastSecond  = 253402300799 // 9999-12-31T23:59:59Z
+)
+
+// span is one period, in seconds since 1970.
+type span struct {
+	start, end int64
+	group      int32
+}
+
+func (s span) contains(second int64) bool { return s.start <= second && second < s.end }
+
+// calendar finds the periods of instants, or of wall-clock times, and remembers them.
+type calendar struct {
+	*grouper
+	scheme   partition.Scheme
+	instants bool
+	latest   span
+	seen     map[int64]span // by local hour or day
+}
+
+func (c *calendar) find(second int64) int32 {
+	if c.latest.contains(second) {
+		return c.latest.group
+	}
+	return c.lookUp(second)
+}
+
+func (c *calendar) lookUp(second int64) int32 {
+	if second < firstSecond || second > lastSecond {
+		return c.group(nullKey)
+	}
+	t, slot := time.Unix(second, 0).UTC(), second-firstSecond
+	if c.instants {
+		_, offset := t.In(c.scheme.Location()).Zone()
+		slot += int64(offset)
+	}
+	if slot /= secondsPerHour; c.scheme.Every != partition.Hour {
+		slot /= 24
+	}
+	if c.latest = c.seen[slot]; !c.latest.contains(second) {
+		c.latest = c.spanAt(t)
+		c.seen[slot] = c.latest
+	}
+	return c.latest.group
+}
+
+func (c *calendar) spanAt(t time.Time) span {
+	if !c.instants {
+		p := c.scheme.AtWall(t)
+		return span{p.Wall.Start.Unix(), p.Wall.End.Unix(), c.group(p.Key)}
+	}
+	p := c.scheme.At(t)
+	if p.Wall.Start.Unix() > lastSecond {
+		p.Key = nullKey
+	}
+	return span{p.Instants.Start.Unix(), p.Instants.End.Unix(), c.group(p.Key)}
+}
+
+func (g *grouper) byPeriod(scheme partition.Scheme, t schema.Type, column arrow.Array) {
+	wall := &calendar{grouper: g, scheme: scheme, seen: map[int64]span{}}
+	instants := &calendar{grouper: g, scheme: scheme, seen: map[int64]span{}, instants: true}
+	var groupOf func(row int) int32
+	switch t.Kind {
+	case schema.Date:
+		days := vector.Values[int32](column)
+		groupOf = func(row int) int32 { return wall.find(int64(days[row]) * secondsPerDay) }
+	case schema.DateTime:
+		groupOf = wall.ofTicks(vector.Values[int64](column), t.Unit.PerSecond())
+	case schema.Timestamp:
+		groupOf = instants.ofTicks(vector.Values[int64](column), t.Unit.PerSecond())
+	case schema.String:
+		groupOf = ofTexts(vector.TextsOf(column), wall, instants)
+	}
+	valid := vector.ValidityOf(column)
+	for row := range column.Len() {
+		if valid.IsNull(row) {
+			g.add(row, g.group(nullKey))
+		} else {
+			g.add(row, groupOf(row))
+		}
+	}
+}
+
+func (c *calendar) ofTicks(ticks []int64, perSecond int64) func(row int) int32 {
+	return func(row int) int32 {
+		second := ticks[row] / perSecond
+		if ticks[row]%perSecond < 0 {
+			second--
+		}
+		return c.find(second)
+	}
+}
+
+// ofTexts reads ISO 8601: a time with an offset is an instant, and any other counts as written.
+func ofTexts(texts vector.Texts, wall, instants *calendar) func(row int) int32 {
+	parsed := func(err error) bool { return err == nil || errors.Is(err, value.ErrInexact) } // a fraction changes no period
+	return func(row int) int32 {
+		if second, err := value.ParseDateTime(texts.At(row), schema.Second); parsed(err) {
+			return wall.find(second)
+		}
+		if second, err := value.ParseTimestamp(texts.At(row), schema.Second); parsed(err) {
+			return instants.find(second)
+		}
+		return wall.group(nullKey)
+	}
+}
