@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/weft-data/weft/bench/shapes"
+)
+
+// commandSuite is the commands that write no table, and the YAML interface.
+func commandSuite(l *lab) []comparison {
+	beside := func(name, sql string, args func(input string) []string) comparison {
+		return comparison{"orders: " + name, func() []contender {
+			input := l.input(shapes.Orders, "csv")
+			return []contender{
+				{name: "Weft", command: append([]string{l.weftPath}, args(input)...)},
+				{name: "DuckDB", command: []string{l.duckdbPath, "-c", fmt.Sprintf(sql, input)}},
+			}
+		}}
+	}
+	return []comparison{
+		beside("head", "FROM '%s' LIMIT 10", func(input string) []string { return []string{"head", input} }),
+		beside("schema from every row", "DESCRIBE FROM read_csv('%s', sample_size = -1)", func(input string) []string { return []string{"schema", input} }),
+		beside("check", "SELECT count(COLUMNS(*)) FROM '%s'", func(input string) []string { return []string{"check", input, "--schema", l.ordersSchema()} }),
+		{"orders: csv to parquet from YAML", func() []contender {
+			input := l.input(shapes.Orders, "csv")
+			tools := l.converters(input, "parquet")
+			job := fmt.Sprintf("version: 1\nsource: {type: file, path: %q}\nsink: {type: file, path: %q}\n", input, tools[0].output)
+			check(os.WriteFile(l.output("job.yaml"), []byte(job), 0o666))
+			tools[0].command = []string{l.weftPath, "run", l.output("job.yaml")}
+			return tools
+		}},
+	}
+}
+
+// costSuite sets Weft on a harder job beside Weft on the plain one.
+func costSuite(l *lab) []comparison {
+	plain := func() string { return l.input(shapes.Orders, "csv") }
+	cost := func(name string, sameRows bool, args func() []string) comparison {
+		return comparison{"cost of " + name, func() []contender {
+			harder := l.weft("parquet", args()...)
+			if !sameRows {
+				harder.table = ""
+			}
+			return []contender{harder, l.weftAs("plain", "parquet", plain())}
+		}}
+	}
+	edited := func(name, script string) string {
+		return l.cached(name+"-"+filepath.Base(plain()), func(path string) {
+			command := shell(script+` < "$1" > "$2"`, plain(), path)
+			execute(command[0], command[1:]...)
+		})
+	}
+	saved := func(name, script string) comparison {
+		return cost(name, true, func() []string { return []string{edited(name, script)} })
+	}
+	return []comparison{
+		cost("a declared schema", true, func() []string { return []string{"--schema", l.ordersSchema(), plain()} }),
+		cost("1% rejects", false, func() []string {
+			return []string{"--schema", l.ordersSchema(), "--rejects", l.output("rejects.jsonl"), edited("rejects", `awk 'NR % 100 == 0 { printf "x" } 1'`)}
+		}),
+		cost("a type change in the last row", false, func() []string { return []string{edited("late", `sed '$s/^/x/'`)} }),
+		cost("one thread", true, func() []string { return []string{"--threads", "1", plain()} }),
+		saved("semicolons", `tr , ';'`),
+		saved("CRLF", `awk '{ printf "%s\r\n", $0 }'`),
+		saved("quote-all", `sed 's/,/","/g; s/.*/"&"/'`),
+	}
+}
+
+func (l *lab) ordersSchema() string {
+	return l.cached("orders.yaml", func(path string) {
+		check(os.WriteFile(path, []byte(execute(l.weftPath, "schema", l.inputOf(shapes.Orders, 100, "csv"))), 0o666))
+	})
+}
