@@ -18,8 +18,8 @@ type Sink interface {
 // Commit. Abort undoes the write even when its context has ended, also after a
 // failed Commit, and does nothing after a successful one.
 type Tx interface {
-	// Write borrows rows that all belong to one partition. The key is zero when
-	// the scope has no partitioning.
+	// Write borrows rows that all belong to the key's partition. The key is zero
+	// when the rows are not routed: see [Target].
 	Write(context.Context, partition.Key, Batch) error
 	Commit(context.Context) error
 	Abort(context.Context) error
@@ -37,9 +37,12 @@ type Target struct {
 	// Settled asks for a schema that is no guess, because Begin or Write does
 	// something that Abort cannot undo.
 	Settled bool
-	// Partitioned says that Write needs its rows routed by the scope's scheme.
-	// Other sinks get the window's rows in input order under the zero key.
+	// Partitioned says that the sink stores rows by the scope's scheme. Other
+	// sinks get the window's rows in input order under the zero key.
 	Partitioned bool
+	// Routes says that a partitioned sink finds each row's partition itself, and
+	// so also gets whole batches under the zero key.
+	Routes bool
 }
 
 // Mode says what happens to the rows that a destination already has.

@@ -54,7 +54,7 @@ func (a *attempt) bind(ctx context.Context, p plan, s schema.Schema) (err error)
 			a.shared = append(a.shared, step)
 		}
 	}
-	if a.schema = s; p.target.Partitioned && !a.job.Scope.Scheme.IsZero() {
+	if a.schema = s; p.target.Partitioned && !p.target.Routes && !a.job.Scope.Scheme.IsZero() {
 		if a.router, err = route.NewRouter(a.job.Scope.Scheme, s); err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ type Discard struct{}
 
 // Describe implements [batch.Sink].
 func (Discard) Describe(context.Context, batch.Scope) (batch.Target, error) {
-	return batch.Target{Partitioned: true}, nil
+	return batch.Target{Partitioned: true, Routes: true}, nil
 }
 
 // Begin implements [batch.Sink].
