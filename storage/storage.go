@@ -30,6 +30,8 @@ type Info struct {
 	// ID is the same for every name of one file, and differs between files on
 	// any file system.
 	ID string
+	// Version changes whenever the file is replaced. It is empty for a directory.
+	Version string
 }
 
 // File is an open file. A stream does not support ReadAt.

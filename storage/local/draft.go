@@ -134,12 +134,7 @@ func stillNamed(file *os.File) bool {
 }
 
 func (d *draft) makeDirs() error {
-	for dir := filepath.Dir(d.target); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		d.madeDirs = append(d.madeDirs, dir)
-	}
+	d.madeDirs = append(d.madeDirs, missingDirs(filepath.Dir(d.target))...)
 	return os.MkdirAll(filepath.Dir(d.target), 0o777)
 }
 

@@ -35,6 +35,9 @@ func (f FileSystem) Stat(_ context.Context, name string) (storage.Info, error) {
 	}
 	info := Describe(path, stat)
 	info.Name, info.Stream = name, info.Stream || !info.Dir && namesDescriptor(path)
+	if !info.Dir {
+		info.Version = fmt.Sprint(info.ID, " ", info.Size, " ", info.Modified.UnixNano())
+	}
 	return info, nil
 }
 

@@ -1,0 +1,94 @@
+package local
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/weft-data/weft/storage"
+)
+
+const (
+	scratchPrefix = ".weft-stage-"
+	ownerName     = "owner"
+)
+
+// Scratch is a hidden directory of temporary files. Its writer holds a lock in
+// it, so one without a lock was left by a killed run.
+type Scratch struct {
+	dir   string
+	owner *os.File
+	name  string // of what the files are for, in messages
+	files atomic.Int64
+}
+
+// NewScratch makes a scratch directory in parent, and removes abandoned ones there.
+// Its errors speak of name.
+func NewScratch(parent, name string) (*Scratch, error) {
+	sweep(parent)
+	s := &Scratch{name: name}
+	err := inNewDir(parent, func() (err error) {
+		if s.dir, err = os.MkdirTemp(parent, scratchPrefix); err != nil {
+			return err
+		}
+		if s.owner, err = hold(filepath.Join(s.dir, ownerName)); err != nil {
+			_ = os.RemoveAll(s.dir) // the error above says why
+		} else if s.owner == nil {
+			return fs.ErrNotExist // another writer is sweeping it away
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", name, err)
+	}
+	return s, nil
+}
+
+// sweep leaves what it cannot remove for a later run.
+func sweep(parent string) {
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), scratchPrefix) {
+			continue
+		}
+		left := Scratch{dir: filepath.Join(parent, entry.Name())}
+		if left.owner, _ = hold(filepath.Join(left.dir, ownerName)); left.owner != nil {
+			_ = left.Close()
+		}
+	}
+}
+
+// Create implements [storage.Stage].
+func (s *Scratch) Create() (string, storage.Draft, error) {
+	path := filepath.Join(s.dir, strconv.FormatInt(s.files.Add(1), 10))
+	d := &scratchFile{draft{name: s.name}}
+	var err error
+	if d.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+		return "", nil, d.describe(err)
+	}
+	return path, d, nil
+}
+
+type scratchFile struct{ draft }
+
+func (f *scratchFile) Publish() error {
+	file := f.file
+	f.file = nil
+	return f.describe(file.Close())
+}
+
+// Close removes the directory. It may be called again.
+func (s *Scratch) Close() error {
+	if s.owner == nil {
+		return nil
+	}
+	// Windows cannot remove an open file.
+	err := errors.Join(s.owner.Close(), os.RemoveAll(s.dir))
+	s.owner = nil
+	return err
+}
