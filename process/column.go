@@ -7,13 +7,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 )
@@ -75,19 +75,11 @@ func (c catalog) find(name string) (column, error) {
 }
 
 func missingColumn(name string, known []string) error {
-	const listed = 20
-	if len(known) == 0 {
-		return fmt.Errorf("there is no column %q: the input has no columns", name)
-	}
 	hint := ""
 	if near, ok := nearest(name, known); ok {
 		hint = fmt.Sprintf(" (did you mean %q?)", near)
 	}
-	list := quoteAll(known[:min(len(known), listed)])
-	if len(known) > listed {
-		list += fmt.Sprintf(" and %d more", len(known)-listed)
-	}
-	return fmt.Errorf("there is no column %q%s; the columns are %s", name, hint, list)
+	return fmt.Errorf("there is no column %q%s; the input has %s", name, hint, value.ListNames(known))
 }
 
 func nearest(name string, known []string) (best string, found bool) {
@@ -101,14 +93,6 @@ func nearest(name string, known []string) (best string, found bool) {
 		}
 	}
 	return best, found
-}
-
-func quoteAll(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = strconv.Quote(name)
-	}
-	return strings.Join(quoted, ", ")
 }
 
 // project returns the step that outputs the given columns under their names.

@@ -13,13 +13,14 @@ func Pick(record arrow.RecordBatch, path []int) arrow.Array {
 	picked := retained(record.Column(path[0]))
 	for _, at := range path[1:] {
 		parent := picked
-		picked = withNullRows(parent.(*array.Struct).Field(at), nullRows(parent))
+		picked = withNullRows(parent.(*array.Struct).Field(at), NullRows(parent))
 		parent.Release()
 	}
 	return picked
 }
 
-func nullRows(a arrow.Array) (rows []int) {
+// NullRows lists the rows that are null.
+func NullRows(a arrow.Array) (rows []int) {
 	if v := ValidityOf(a); v.bitmap != nil {
 		for row := range a.Len() {
 			if v.IsNull(row) {

@@ -125,16 +125,8 @@ func decimalCopier(a arrow.Array, c *Column) func(int) error {
 		if !n.FitsInPrecision(int32(c.typ.Precision)) {
 			return fmt.Errorf("the value %s does not fit its own type %s", n.ToString(int32(c.typ.Scale)), a.DataType())
 		}
-		c.appendDecimal(n.Array())
+		c.AppendWords(n.Array())
 		return nil
-	}
-}
-
-func (c *Column) appendDecimal(words [4]uint64) {
-	if isWide(c.typ) {
-		Append(c, words)
-	} else {
-		Append(c, [2]uint64(words[:]))
 	}
 }
 

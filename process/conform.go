@@ -1,0 +1,155 @@
+package process
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/schema"
+)
+
+// Conform holds rows to a schema. Columns match by name, inside structs too, and
+// a value that cannot become its column's type exactly makes its row a bad one.
+type Conform struct {
+	Schema schema.Schema
+	// Partial declares only the columns in Schema, each of which must exist, and
+	// leaves the others as and where they are. A name may be a path, as in "user.id".
+	Partial bool
+	// Reconcile converts exact values of another kind, such as "12" for an
+	// integer, and by default drops extra columns.
+	Reconcile bool
+	Extra     batch.Extra
+}
+
+// Bind implements [batch.Processor].
+func (c Conform) Bind(ctx context.Context, in schema.Schema) (batch.Step, error) {
+	want := c.Schema.Fields()
+	if c.Partial {
+		want = in.Fields()
+		for _, field := range c.Schema.Fields() {
+			var found bool
+			if want, found = declare(want, field.Name, field); !found {
+				return batch.Step{}, fmt.Errorf("--type: %w", missingColumn(field.Name, catalogOf(in).names()))
+			}
+		}
+	}
+	policy := value.Rules{Reconcile: c.Reconcile, DropExtra: c.Extra == batch.DropExtra, KeepExtra: c.Extra == batch.KeepExtra}
+	plan, err := vector.NewConform(in.Fields(), want, vector.Rules{Rules: policy})
+	if err != nil {
+		return batch.Step{}, err
+	}
+	for _, name := range plan.Dropped {
+		batch.Notify(ctx, batch.Notice{
+			Topic: "extra-column", Column: name,
+			Message: fmt.Sprintf("column %q is not in the schema and is dropped; --extra keep keeps it", name),
+		})
+	}
+	return conformStep(plan), nil
+}
+
+func conformStep(plan *vector.Conform) batch.Step {
+	return batch.Step{Schema: plan.Schema, Apply: func(_ context.Context, b batch.Batch) (batch.Batch, error) {
+		record, failures := plan.Apply(b.RecordBatch)
+		conformed := b.With(record)
+		defer conformed.Release()
+		faults := make([]batch.Fault, len(failures))
+		for i, failure := range failures {
+			faults[i] = batch.Fault(failure)
+		}
+		return conformed.Reject(faults), nil
+	}}
+}
+
+// declare returns a copy of the fields in which the one at the path has the
+// given contract. A path passes through lists and maps.
+func declare(fields []schema.Field, path string, contract schema.Field) ([]schema.Field, bool) {
+	fields = slices.Clone(fields)
+	for end := len(path); end >= 0; end = strings.LastIndexByte(path[:end], '.') {
+		at := schema.Match([]string{path[:end]}, schema.Names(fields))[0]
+		if at < 0 {
+			continue
+		}
+		if end == len(path) {
+			contract.Name = fields[at].Name
+			fields[at] = contract
+			return fields, true
+		}
+		if declareInside(&fields[at].Type, path[end+1:], contract) {
+			return fields, true
+		}
+	}
+	return fields, false
+}
+
+func declareInside(t *schema.Type, path string, contract schema.Field) (found bool) {
+	switch t.Kind {
+	case schema.Struct:
+		t.Fields, found = declare(t.Fields, path, contract)
+	case schema.List, schema.Map:
+		t.Fields = slices.Clone(t.Fields)
+		found = declareInside(&t.Fields[len(t.Fields)-1].Type, path, contract)
+	}
+	return found
+}
+
+// Push implements [batch.Processor].
+func (c Conform) Push(r batch.Request) batch.Request {
+	names := c.Schema.Names()
+	r.Bounds = slices.DeleteFunc(slices.Clone(r.Bounds), c.changes)
+	if r.Columns = alsoWant(r.Columns, names...); !c.Partial {
+		r.Columns = nil // an extra column must be seen to be refused or announced
+	}
+	if !c.Partial && c.Extra != batch.KeepExtra {
+		r.Declared, r.Stored, r.Rename = nil, nil, nil
+	}
+	r.Reconcile = c.Reconcile
+	dotted := c.Partial && slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, ".") })
+	if len(r.Declared) == 0 && r.Rename == nil && !dotted {
+		r.Declared = c.Schema.Fields()
+		return r
+	}
+	return c.declareApart(r)
+}
+
+// declareApart files the declarations under a name of their own, because they
+// are in this step's column names and the request's others are in later ones.
+func (c Conform) declareApart(r batch.Request) batch.Request {
+	apart := fmt.Sprint("\x00", len(r.Declared))
+	r.Declared = append(slices.Clip(r.Declared), schema.Field{Name: apart, Type: schema.StructOf(c.Schema.Fields()...)})
+	later, names := r.Rename, c.Schema.Names()
+	r.Rename = func(path []string) []string {
+		if own := underName(path, names, looselySame); own != nil {
+			return append([]string{apart}, own...)
+		}
+		if later != nil {
+			return later(path)
+		}
+		return path
+	}
+	return r
+}
+
+func looselySame(a, b string) bool {
+	return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b))
+}
+
+// changes reports whether a source could judge the bound otherwise than a filter
+// after this step does.
+func (c Conform) changes(bound batch.Bound) bool {
+	at := slices.IndexFunc(c.Schema.Fields(), func(f schema.Field) bool { return looselySame(f.Name, bound.Column) })
+	if at < 0 {
+		return false
+	}
+	field := c.Schema.Fields()[at]
+	if field.Truncate || field.Zone != "" || field.Format != "" || field.Default != nil || field.Type.Kind == schema.Float32 {
+		return true
+	}
+	if bound.Op == batch.InWindow {
+		return c.Reconcile
+	}
+	return !orderedTogether(field.Type.Kind, value.KindOf(bound.Value))
+}
