@@ -145,11 +145,14 @@ func (c Conform) changes(bound batch.Bound) bool {
 		return false
 	}
 	field := c.Schema.Fields()[at]
-	if field.Truncate || field.Zone != "" || field.Format != "" || field.Default != nil || field.Type.Kind == schema.Float32 {
+	kind, literal := field.Type.Kind, value.KindOf(bound.Value)
+	switch {
+	case field.Truncate || field.Zone != "" || field.Format != "" || field.Default != nil:
 		return true
-	}
-	if bound.Op == batch.InWindow {
+	case bound.Op == batch.InWindow:
 		return c.Reconcile
+	case kind == schema.Float32 || kind == schema.Float64 && !literal.IsInteger():
+		return true // a float of another width has another shortest spelling
 	}
-	return !orderedTogether(field.Type.Kind, value.KindOf(bound.Value))
+	return !orderedTogether(kind, literal)
 }

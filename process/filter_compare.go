@@ -96,7 +96,7 @@ func (b binder) bindComparison(left column, op string, right operand) (predicate
 }
 
 func (b binder) noteNumberAsText(c column, text string) {
-	if _, err := readNumber(text); err == nil {
+	if isNumber(text) {
 		batch.Notify(b.ctx, batch.Notice{
 			Topic: "text-order", Column: c.Name,
 			Message: fmt.Sprintf("column %q is text, so it is compared with %s in the order of text, where 9 follows 10; a conform step can make it a number", c.Name, text),

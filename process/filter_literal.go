@@ -43,7 +43,7 @@ func (o operand) readings() (values []any) {
 // the given kind, whether or not such a column could hold it.
 func (o operand) read(kind schema.Kind) (any, error) {
 	switch {
-	case kind == schema.JSON && o.kind == numberOperand, kind.IsNumber():
+	case kind == schema.JSON && (o.kind == numberOperand || o.kind == plainOperand && isNumber(o.text)), kind.IsNumber():
 		return readNumber(o.text)
 	case kind == schema.JSON && o.kind == boolOperand:
 		return o.text == "true", nil
@@ -104,4 +104,9 @@ func readMoment(text string, instant bool) (any, error) {
 		}
 	}
 	return nil, errors.New("write a date or time as in '2026-03-14' or '2026-03-14 09:30:00'")
+}
+
+func isNumber(text string) bool {
+	_, err := readNumber(text)
+	return err == nil
 }

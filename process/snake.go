@@ -49,7 +49,8 @@ func startsWord(runes []rune, i int) bool {
 	return !unicode.IsUpper(runes[i-1]) || lowerAt(i+1) && !plural
 }
 
-// isMinus tells the sign of "-1" from the hyphens of "e-mail" and "covid-19".
+// isMinus tells the signs of "-1" and "A-" from the hyphens of "e-mail" and "covid-19".
 func isMinus(runes []rune, i int) bool {
-	return runes[i] == '-' && i+1 < len(runes) && unicode.IsDigit(runes[i+1]) && (i == 0 || !inWord(runes[i-1]))
+	last := i+1 == len(runes)
+	return runes[i] == '-' && (last || unicode.IsDigit(runes[i+1]) && (i == 0 || !inWord(runes[i-1])))
 }
