@@ -22,6 +22,7 @@ import (
 //	Seen  time.Time `weft:"seen,tz=Europe/Berlin"`
 //	Land  string    `weft:"country,default=DE"`
 //	Note  *string   `weft:"note,optional"`
+//	Place string    `weft:"'City, State'"`
 func Of[T any]() (Schema, error) {
 	t := reflect.TypeFor[T]()
 	if t.Kind() == reflect.Pointer {
@@ -170,7 +171,7 @@ func isText(t reflect.Type) bool {
 type goTypes []reflect.Type
 
 func (outer goTypes) member(name string, t reflect.Type) (Member, error) {
-	m := Member{Field: Field{Name: name, NotNull: !canBeNil(t)}, GoType: t}
+	m := Member{Field: Field{Name: name, NotNull: !CanBeNull(t)}, GoType: t}
 	if slices.Contains(outer, t) {
 		return m, fmt.Errorf("%s contains itself, so it has no column type: tag the field with type=json", t)
 	}
@@ -194,7 +195,8 @@ func (outer goTypes) member(name string, t reflect.Type) (Member, error) {
 	return m, err
 }
 
-func canBeNil(t reflect.Type) bool {
+// CanBeNull reports whether a Go type has a value that stands for null.
+func CanBeNull(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
 		return true

@@ -63,8 +63,8 @@ func (outer goTypes) field(field reflect.StructField) ([]Member, error) {
 	case !field.IsExported():
 		return nil, nil
 	}
-	name, options, _ := strings.Cut(tag, ",")
-	m, untyped := outer.member(cmp.Or(name, field.Name), field.Type)
+	name, options := splitTag(tag, field.Name)
+	m, untyped := outer.member(name, field.Type)
 	for _, option := range splitOptions(options) {
 		if err := m.set(option); err != nil {
 			return nil, err
@@ -91,6 +91,17 @@ func (outer goTypes) embedded(field reflect.StructField, held reflect.Type) ([]M
 		members[i].NotNull = false
 	}
 	return members, err
+}
+
+// splitTag takes the name up to the first comma or, in single quotes, as it stands.
+func splitTag(tag, fieldName string) (name, options string) {
+	if quoted, ok := strings.CutPrefix(tag, "'"); ok {
+		if name, options, ok = strings.Cut(quoted+",", "',"); ok {
+			return name, strings.TrimSuffix(options, ",")
+		}
+	}
+	name, options, _ = strings.Cut(tag, ",")
+	return cmp.Or(name, fieldName), options
 }
 
 // splitOptions keeps the commas inside a value, as in decimal(12,2) or "%b %d, %Y".

@@ -229,7 +229,7 @@ func (c converter) toNested(v any, to *schema.Field) (any, error) {
 	case Map:
 		if to.Type.Kind == schema.Struct {
 			record := v.record()
-			if err := checkNames(record.Names); err != nil {
+			if err := CheckNames(record.Names); err != nil {
 				return nil, err
 			}
 			return c.toRecord(record, to)
@@ -240,11 +240,7 @@ func (c converter) toNested(v any, to *schema.Field) (any, error) {
 	if to.Type.Kind == schema.Struct {
 		return c.toRecord(record, to)
 	}
-	entries := make(Map, len(record.Names))
-	for i, name := range record.Names {
-		entries[i] = Entry{name, record.Values[i]}
-	}
-	return c.toMap(entries, to, converter{Rules: Rules{Reconcile: true}}) // names are text, whatever they stand for
+	return c.toMap(record.entries(), to, converter{Rules: Rules{Reconcile: true}}) // names are text, whatever they stand for
 }
 
 // inherit returns a nested field under its parent's contract.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -20,11 +21,23 @@ var errTooDeep = fmt.Errorf("is nested more than %d deep, or contains itself", s
 // so on. It never changes v, but the result may share its bytes.
 func Normalize(v any) (any, error) { return normalize(v, 0) }
 
-func normalize(v any, depth int) (any, error) {
-	switch held := v.(type) {
+// NeedsNormalizing reports whether [Normalize] has anything to change or check in v.
+func NeedsNormalizing(v any) bool {
+	switch v := v.(type) {
 	case nil, string, int64, float64, bool, int8, int16, int32, uint8, uint16, uint32, uint64, float32,
 		Decimal, Date, Time, DateTime, time.Duration, UUID:
+		return false
+	case time.Time:
+		return v != v.UTC()
+	}
+	return true
+}
+
+func normalize(v any, depth int) (any, error) {
+	if !NeedsNormalizing(v) {
 		return v, nil
+	}
+	switch held := v.(type) {
 	case int:
 		return int64(held), nil
 	case time.Time:
@@ -60,7 +73,8 @@ func SortedRecord(m map[string]any) Record {
 	return r
 }
 
-func checkNames(names []string) error {
+// CheckNames reports a name that appears twice.
+func CheckNames(names []string) error {
 	sorted := slices.Sorted(slices.Values(names))
 	for i := 1; i < len(sorted); i++ {
 		if sorted[i] == sorted[i-1] {
@@ -75,7 +89,7 @@ func (r Record) Check() error {
 	if len(r.Names) != len(r.Values) {
 		return fmt.Errorf("has %d values for %d names", len(r.Values), len(r.Names))
 	}
-	return checkNames(r.Names)
+	return CheckNames(r.Names)
 }
 
 func normalizeRecord(r Record, depth int) (any, error) {
@@ -228,9 +242,12 @@ func normalizeStruct(v reflect.Value, depth int) (any, error) {
 	return r, nil
 }
 
-// MemberValue returns one column's value from a Go struct, in the type that its tag gives.
+// MemberValue returns one column's value from a Go struct or a pointer to one, in the type that its tag gives.
 func MemberValue(holder reflect.Value, m *schema.Member) (any, error) {
-	return memberValue(holder, m, 0)
+	if isNil(holder) {
+		return nil, errors.New("the row is a nil pointer")
+	}
+	return memberValue(reflect.Indirect(holder), m, 0)
 }
 
 func memberValue(holder reflect.Value, m *schema.Member, depth int) (any, error) {

@@ -31,6 +31,14 @@ func (r Record) String() string { return Text(r) }
 // MarshalJSON returns an object with its keys in order.
 func (r Record) MarshalJSON() ([]byte, error) { return marshalJSON(r) }
 
+func (r Record) entries() Map {
+	entries := make(Map, len(r.Names))
+	for i, name := range r.Names {
+		entries[i] = Entry{name, r.Values[i]}
+	}
+	return entries
+}
+
 // Map is the value of a map column: its entries in order.
 type Map []Entry
 
@@ -101,6 +109,18 @@ func (u *Unioner) Add(names []string) {
 	for i, name := range names {
 		u.Place(name, i)
 	}
+}
+
+// AddKeys notes a map's keys. New ones go in the order of their names.
+func (u *Unioner) AddKeys(m map[string]any) {
+	var fresh []string
+	for name := range m {
+		if _, known := u.at[name]; !known {
+			fresh = append(fresh, name)
+		}
+	}
+	slices.Sort(fresh)
+	u.Add(fresh)
 }
 
 // Spread returns the values of a record that was added, one for each of Names.

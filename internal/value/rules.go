@@ -117,3 +117,56 @@ func reconcilable(a, b schema.Kind) bool {
 
 // isDynamic reports whether each value of the kind has a type of its own.
 func isDynamic(k schema.Kind) bool { return k == schema.JSON || k == schema.Any || k == schema.Union }
+
+// WithExtras returns the wanted fields and then the other ones at hand, at every
+// depth, and the paths of those others.
+func WithExtras(want, have []schema.Field) (fields []schema.Field, extra []string) {
+	fields = slices.Clone(want)
+	taken := make([]bool, len(have))
+	for i, from := range schema.Match(schema.Names(want), schema.Names(have)) {
+		if from < 0 {
+			continue
+		}
+		taken[from] = true
+		if t := have[from].Type; t.Kind.IsNested() && t.Kind == want[i].Type.Kind {
+			var inner []string
+			fields[i].Type.Fields, inner = WithExtras(want[i].Type.Fields, t.Fields)
+			for _, path := range inner {
+				extra = append(extra, have[from].Name+"."+path)
+			}
+		}
+	}
+	for i, field := range have {
+		if !taken[i] {
+			fields, extra = append(fields, field), append(extra, field.Name)
+		}
+	}
+	return fields, extra
+}
+
+// UnionFields returns the columns of all the schemas in order of first appearance,
+// each with the common type of its parts, or any.
+func UnionFields(schemas []schema.Schema) []schema.Field {
+	var union Unioner
+	var fields []schema.Field
+	var required []int
+	for _, s := range schemas {
+		for i, field := range s.Fields() {
+			at := union.Place(field.Name, i)
+			if at == len(fields) {
+				fields, required = append(fields, field), append(required, 0)
+			}
+			common, ok := schema.Common(fields[at].Type, field.Type)
+			if fields[at].Type = common; !ok {
+				fields[at].Type = schema.Any.Type()
+			}
+			if field.NotNull {
+				required[at]++
+			}
+		}
+	}
+	for i := range fields {
+		fields[i].NotNull = required[i] == len(schemas)
+	}
+	return fields
+}

@@ -134,7 +134,7 @@ func decodeNext(decoder *json.Decoder, depth int) (any, error) {
 	for pair := range slices.Chunk(items, 2) {
 		object.Names, object.Values = append(object.Names, Text(pair[0])), append(object.Values, pair[1])
 	}
-	return object, checkNames(object.Names)
+	return object, CheckNames(object.Names)
 }
 
 func numberOf(number json.Number) (any, error) {

@@ -69,9 +69,10 @@ func (s survey) only(kind schema.Kind) iter.Seq[any] {
 	}
 }
 
-func (s survey) fit(t schema.Type) bool {
+// Fit reports whether a type holds all the values exactly.
+func Fit(values iter.Seq[any], t schema.Type) bool {
 	to := schema.Field{Type: t}
-	for v := range s.values {
+	for v := range values {
 		if _, err := (converter{Rules: Rules{Reconcile: true}}).convert(v, &to); err != nil {
 			return false
 		}
@@ -109,7 +110,7 @@ func (s survey) number(kinds []schema.Kind, least schema.Type) schema.Type {
 		for _, kind := range kinds[1:] {
 			common, _ = schema.Common(common, kind.Type())
 		}
-		if len(kinds) == 1 || !common.Kind.IsFloat() || s.fit(common) {
+		if len(kinds) == 1 || !common.Kind.IsFloat() || Fit(s.values, common) {
 			return common
 		}
 	}
@@ -136,7 +137,7 @@ func (s survey) number(kinds []schema.Kind, least schema.Type) schema.Type {
 // time falls back to text when nanoseconds stand beside a year that they cannot reach.
 func (s survey) time(kind schema.Kind, least schema.Unit) schema.Type {
 	for unit := least; unit <= schema.Nanosecond; unit++ {
-		if t := (schema.Type{Kind: kind, Unit: unit}); s.fit(t) {
+		if t := (schema.Type{Kind: kind, Unit: unit}); Fit(s.values, t) {
 			return t
 		}
 	}
