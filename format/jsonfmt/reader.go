@@ -1,0 +1,172 @@
+package jsonfmt
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/format"
+	"github.com/weft-data/weft/internal/chunked"
+	"github.com/weft-data/weft/internal/jsoncol"
+	"github.com/weft-data/weft/internal/value"
+)
+
+// Formats returns json, jsonl, and the read-only format of rejects files.
+func Formats() []format.Format {
+	return []format.Format{
+		{Name: "json", Extensions: []string{"json"}, Text: true, NewReader: document.newReader, NewWriter: NewWriter},
+		{Name: "jsonl", Extensions: []string{"jsonl", "ndjson"}, Text: true, NewReader: lines.newReader, NewWriter: NewLinesWriter},
+		{Name: "rejects", Text: true, NewReader: rejects.newReader},
+	}
+}
+
+// dialect is the layout that a format's name promises. Files often break the
+// promise, so it decides only what their first bytes leave open.
+type dialect int
+
+const (
+	document dialect = iota
+	lines
+	rejects
+)
+
+type (
+	anyChunk    = chunked.Chunk[*jsoncol.Evidence, *jsoncol.Plan]
+	anySplitter = chunked.Splitter[*jsoncol.Evidence, *jsoncol.Plan]
+)
+
+const defaultChunkBytes = 1 << 20
+
+func (d dialect) newReader(options format.ReadOptions) (batch.Reader, error) {
+	if err := chunked.CheckEncoding(options.Encoding); err != nil {
+		return nil, err
+	}
+	locale, err := options.Locale()
+	if err != nil {
+		return nil, err
+	}
+	return chunked.NewReader(&parser{dialect: d, options: options, locale: locale, chunkBytes: cmp.Or(options.ChunkBytes, defaultChunkBytes)}), nil
+}
+
+type parser struct {
+	dialect    dialect
+	options    format.ReadOptions
+	locale     value.Locale
+	chunkBytes int
+	width      atomic.Int64 // of the latest plan
+}
+
+func (p *parser) typing(request batch.Request) jsoncol.Options {
+	return jsoncol.Options{Request: request, Text: p.options.Text, Untyped: p.dialect == rejects, Nulls: p.options.Nulls, Locale: p.locale}
+}
+
+func (p *parser) Merge(total, later *jsoncol.Evidence) (*jsoncol.Evidence, error) {
+	total.Merge(later)
+	return total, nil
+}
+
+func (p *parser) Plan(evidence *jsoncol.Evidence, request batch.Request) (*jsoncol.Plan, error) {
+	plan, err := jsoncol.NewPlan(evidence, p.typing(request))
+	if err == nil {
+		p.width.Store(int64(plan.Width()))
+	}
+	return plan, err
+}
+
+// mostRecords bounds a chunk's records. Its bytes do not bound a batch's size,
+// since a key that a record lacks takes no text but still fills a cell.
+func (p *parser) mostRecords() int {
+	const cells, assumedWidth = 4 << 20, 512
+	return int(cells/cmp.Or(p.width.Load(), assumedWidth)) + 1
+}
+
+// source is one pass over one input.
+type source struct {
+	window
+	ctx        context.Context
+	parser     *parser
+	request    batch.Request
+	isDocument bool
+	scanners   sync.Pool
+	started    bool // it has given a chunk
+	rows       int64
+}
+
+func (p *parser) Split(ctx context.Context, in batch.Input, request batch.Request) (anySplitter, error) {
+	text, err := chunked.OpenText(ctx, in, p.options.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{window: window{in: text, name: in.Name(), line: 1}, ctx: ctx, parser: p, request: request}
+	s.scanners.New = func() any { return jsoncol.NewScanner(p.typing(request), s.isDocument) }
+	if err := s.findLayout(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if s.isDocument {
+		return newDocumentSplitter(s), nil
+	}
+	return lineSplitter{s}, nil
+}
+
+// findLayout decides by the first bytes whether each line is a record.
+func (s *source) findLayout() error {
+	const headBytes = 64 << 10
+	if err := s.fill(headBytes); err != nil {
+		return err
+	}
+	head := s.text[skipSpace(s.text, 0):]
+	switch {
+	case s.parser.dialect == rejects:
+	case len(head) == 0 && s.ended:
+		// JSON Lines has no other way to spell a table of known columns and no rows.
+		if s.parser.dialect == document || len(s.request.Declared) == 0 {
+			return fmt.Errorf("%s is empty", s.name)
+		}
+	case s.parser.options.Records != "":
+		s.isDocument = true
+	case bytes.HasPrefix(head, []byte("[")):
+		s.isDocument = s.parser.dialect == document || opensRecords(head)
+	case bytes.HasPrefix(head, []byte("{")):
+		s.isDocument = spansLines(head, s.ended)
+	}
+	return nil
+}
+
+// opensRecords reports whether the array that starts head is empty or starts with an object.
+func opensRecords(head []byte) bool {
+	inside := head[skipSpace(head, 1):]
+	return len(inside) > 0 && (inside[0] == '{' || inside[0] == ']')
+}
+
+// spansLines tells an object that is spread over lines from a first line that is
+// merely malformed.
+func spansLines(head []byte, ended bool) bool {
+	end := lineEnd(head, 0)
+	length, whole := valueLength(head)
+	switch {
+	case length <= end || skipSpace(head, end) == len(head):
+		return false
+	case skipSpace(head, 1) > end: // the brace has its line to itself
+		return true
+	case ended && !whole:
+		return false
+	}
+	_, cause := jsoncol.FirstError(head)
+	return whole || cause == ""
+}
+
+func (s *source) newChunk(end int, records []span) anyChunk {
+	c := &chunk{source: s, records: records, firstRow: s.rows + 1}
+	c.padded, c.firstLine = s.cut(end)
+	if s.parser.dialect == rejects {
+		c.padded = unwrapRejects(c.padded, s.request)
+	}
+	c.refs.Store(1)
+	s.started, s.rows = true, s.rows+int64(len(records))
+	return c
+}

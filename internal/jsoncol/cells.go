@@ -1,0 +1,57 @@
+package jsoncol
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	arrays "github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/schema"
+)
+
+// FromText parses cells that each hold one JSON value into a declared list, map,
+// struct or json type. A row with a fault has no meaningful value.
+func FromText(cells *arrays.String, declared batch.Declaration) (arrow.Array, []batch.Fault) {
+	text := vector.Alloc(len(cells.ValueBytes()) + cells.Len() + Padding)[:0]
+	defer vector.Free(text)
+	for row := range cells.Len() {
+		text = append(append(text, cells.Value(row)...), 0)
+	}
+	declared.Name = ""
+	s := NewScanner(Options{Request: batch.Request{Declared: []schema.Field{declared.Field}}}, true)
+	s.Reset(append(text, make([]byte, Padding)...), func(int) batch.Position { return batch.Position{} })
+	s.root.path, s.root.declared = []string{""}, &declared.Type
+	b := &builder{Scanner: s, closed: true}
+	at := 0
+	for row := range cells.Len() {
+		end := at + cells.ValueLen(row)
+		if cells.IsValid(row) && !s.wholeValue(row, at, end) {
+			s.Undo(at)
+			b.faults = append(b.faults, batch.Fault{Row: row, Value: cells.Value(row), Cause: s.problem.Cause})
+		}
+		at = end + 1
+	}
+	p := planner{closed: true}
+	plan := p.column("", nil, s.Survey(), &declared)
+	out := vector.NewColumn(plan.Type, cells.Len())
+	defer out.Release()
+	if b.build(s.root, plan, out, cells.Len()); !b.missed && p.err == nil && plan.Type.Equal(declared.Type) {
+		return out.Finish(), b.faults
+	}
+	var faults []batch.Fault
+	for row := range cells.Len() {
+		if cells.IsValid(row) {
+			faults = append(faults, batch.Fault{Row: row, Value: cells.Value(row), Cause: "cannot be read as " + declared.Type.String() + "; declare the column as json"})
+		}
+	}
+	return vector.Nulls(declared.Type, cells.Len()), faults
+}
+
+// wholeValue adds the value that fills the text between two offsets.
+func (s *Scanner) wholeValue(row, start, end int) bool {
+	after := s.outermost(s.root, row, s.skipSpace(start))
+	if after >= 0 && s.skipSpace(after) < end {
+		after = s.expected(s.skipSpace(after), "the end of the text")
+	}
+	return after >= 0
+}

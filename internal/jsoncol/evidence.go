@@ -1,0 +1,167 @@
+package jsoncol
+
+import (
+	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/schema"
+)
+
+// Evidence is what the values at one path, and those inside them, say about
+// their type. It does not depend on how the records were shared out in texts.
+type Evidence struct {
+	name             string
+	kinds            kind
+	numbers, strings value.Evidence
+
+	fields   []*Evidence // in order of first appearance
+	byName   map[string]*Evidence
+	keyLimit int
+	crowded  bool      // the objects have more than keyLimit distinct keys
+	elem     *Evidence // of a list's elements, or of a map's values if isMap
+	isMap    bool
+}
+
+// Merge adds the evidence of later records, which must not be used again.
+func (e *Evidence) Merge(later *Evidence) {
+	e.kinds |= later.kinds
+	e.numbers.Merge(&later.numbers)
+	e.strings.Merge(&later.strings)
+	if e.elem == nil {
+		e.elem = later.elem
+	} else if later.elem != nil {
+		e.elem.Merge(later.elem)
+	}
+	if e.crowded = e.crowded || later.crowded; !e.crowded {
+		e.mergeFields(later.fields)
+	}
+	if e.crowded = e.crowded || len(e.fields) > e.keyLimit; e.crowded {
+		e.fields, e.byName, e.elem = nil, nil, nil
+	}
+}
+
+func (e *Evidence) mergeFields(later []*Evidence) {
+	if e.byName == nil && len(later) > 0 {
+		e.byName = make(map[string]*Evidence, len(later))
+		for _, field := range e.fields {
+			e.byName[field.name] = field
+		}
+	}
+	for _, field := range later {
+		if known := e.byName[field.name]; known != nil {
+			known.Merge(field)
+		} else {
+			e.fields, e.byName[field.name] = append(e.fields, field), field
+		}
+	}
+}
+
+func (e *Evidence) names() []string {
+	names := make([]string, len(e.fields))
+	for i, field := range e.fields {
+		names[i] = field.name
+	}
+	return names
+}
+
+// element never returns nil: lists that are all empty have no evidence inside.
+func (e *Evidence) element() *Evidence {
+	if e.elem == nil {
+		return &Evidence{}
+	}
+	return e.elem
+}
+
+// isShapedAs reports whether the scanner kept what it takes to build a nested type.
+func (e *Evidence) isShapedAs(t schema.Type) bool {
+	if t.Kind != schema.Map {
+		return !e.isMap && !e.crowded
+	}
+	return t.Key().Kind != schema.Null && t.Key().Kind < schema.JSON && (e.isMap || e.kinds&object == 0)
+}
+
+// Survey returns the evidence of the records, and builds nothing.
+func (s *Scanner) Survey() *Evidence { return s.newBuilder().survey(s.root) }
+
+// outline returns a node's evidence without its values and its children.
+func (b *builder) outline(n *node) *Evidence {
+	e := &Evidence{name: n.name, keyLimit: b.keyLimit(n), crowded: n.crowdedAt != 0, isMap: n.isMap()}
+	if len(b.options.Nulls) > 0 {
+		b.markNulls(n)
+	}
+	var kinds kind
+	for i := range n.cells {
+		kinds |= n.cells[i].kind
+	}
+	e.kinds = kinds &^ (null | escaped)
+	return e
+}
+
+func (b *builder) markNulls(n *node) {
+	for i, c := range n.cells {
+		for _, spelling := range b.options.Nulls {
+			if c.kind&str != 0 && string(b.textOf(c)) == spelling {
+				n.cells[i].kind = null
+			}
+		}
+	}
+}
+
+func (b *builder) survey(n *node) *Evidence {
+	e := b.outline(n)
+	b.surveyContent(n, e)
+	return e
+}
+
+func (b *builder) surveyContent(n *node, e *Evidence) {
+	switch {
+	case e.crowded:
+		return
+	case e.kinds == number:
+		for _, c := range n.cells {
+			if c.kind == number {
+				e.numbers.Int(b.text[c.start:c.end])
+			}
+		}
+	case e.kinds == str:
+		b.surveyStrings(n, &e.strings)
+	}
+	for _, field := range n.fields {
+		e.fields = append(e.fields, b.survey(field))
+	}
+	if n.elem != nil && len(n.elem.cells) > 0 {
+		e.elem = b.survey(n.elem)
+	}
+}
+
+func (b *builder) surveyStrings(n *node, e *value.Evidence) {
+	for i, c := range n.cells {
+		if i%64 == 0 && e.IsText() {
+			return
+		}
+		if c.kind == null {
+			continue
+		}
+		if text := b.textOf(c); b.followsLayout(text) {
+			e.AddCell(text, &b.options.Locale)
+		} else {
+			e.AddString(text)
+		}
+		b.place(e, c)
+	}
+}
+
+// followsLayout reports whether text is a date in the layout that the user gave.
+func (b *builder) followsLayout(text []byte) bool {
+	if b.options.Locale.Dates == nil {
+		return false
+	}
+	var alone value.Evidence
+	alone.AddCell(text, &b.options.Locale)
+	return alone.Reading().Kind >= schema.Date
+}
+
+// place says where an example stands, so that a notice can name its line.
+func (b *builder) place(e *value.Evidence, c cell) {
+	if e.NeedsPlace() {
+		e.Place(b.locate(int(c.start)))
+	}
+}

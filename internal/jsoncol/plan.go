@@ -1,0 +1,291 @@
+package jsoncol
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/schema"
+)
+
+// Options says how values get their types.
+type Options struct {
+	Request batch.Request
+	Text    bool         // undeclared scalars are text
+	Untyped bool         // strings parse into any declared type, as CSV cells do
+	Nulls   []string     // strings that stand for null
+	Locale  value.Locale // of the dates and numbers inside strings
+}
+
+// Plan is a decision on the columns and their types. It is safe for concurrent use.
+type Plan struct {
+	options Options
+	root    *column
+	schema  schema.Schema
+	arrow   *arrow.Schema
+}
+
+// column is the plan for one path.
+type column struct {
+	schema.Field
+	path []string
+	// declared is nil when the type is inferred. A value that does not fit a
+	// declared type is a bad row; otherwise the plan was wrong.
+	declared *batch.Declaration
+	reading  value.Reading
+	parser   *value.Parser // of a fixed-width type
+	untyped  bool
+	children []*column       // as in the type's Fields
+	byName   map[string]int  // a struct's children, by their keys in the input
+	unwanted map[string]bool // the keys that a record leaves out
+	notice   batch.Notice
+}
+
+// NewPlan decides the columns.
+func NewPlan(e *Evidence, options Options) (*Plan, error) {
+	p := planner{Options: options}
+	root, err := p.record(e)
+	if err != nil {
+		return nil, err
+	}
+	s := schema.New(root.Type.Fields...)
+	return &Plan{options: options, root: root, schema: s, arrow: vector.ArrowSchema(s)}, nil
+}
+
+// Schema returns the columns.
+func (p *Plan) Schema() schema.Schema { return p.schema }
+
+// Width returns the number of scalar columns, nested ones included.
+func (p *Plan) Width() int { return p.root.width() }
+
+// Final is always false: any record may bring a new key.
+func (p *Plan) Final() bool { return false }
+
+// Holds reports whether the evidence still leads to this plan.
+func (p *Plan) Holds(e *Evidence) bool {
+	root, err := (&planner{Options: p.options}).record(e)
+	return err == nil && root.equal(p.root)
+}
+
+// Notices reports why columns that look typed are not.
+func (p *Plan) Notices(e *Evidence) []batch.Notice {
+	root, err := (&planner{Options: p.options, explain: true}).record(e)
+	if err != nil {
+		return nil
+	}
+	return root.notices(nil)
+}
+
+func (c *column) equal(other *column) bool {
+	return c.Name == other.Name && c.reading == other.reading && c.Type.Kind == other.Type.Kind &&
+		(c.declared == nil) == (other.declared == nil) && slices.EqualFunc(c.children, other.children, (*column).equal)
+}
+
+func (c *column) width() int {
+	width := 0
+	for _, child := range c.children {
+		width += child.width()
+	}
+	return max(width, 1)
+}
+
+func (c *column) notices(found []batch.Notice) []batch.Notice {
+	if c.notice.Topic != "" {
+		found = append(found, c.notice)
+	}
+	for _, child := range c.children {
+		found = child.notices(found)
+	}
+	return found
+}
+
+func (c *column) label() string { return strings.Join(c.path, ".") }
+
+// planner keeps its first error.
+type planner struct {
+	Options
+	explain bool
+	closed  bool // a declared struct has its declared fields and no others
+	err     error
+}
+
+func (p *planner) record(e *Evidence) (*column, error) {
+	if e.crowded {
+		return nil, fmt.Errorf("the records have more than %d distinct keys, which is the limit on columns", schema.MaxColumns)
+	}
+	root := &column{}
+	if e.kinds == 0 && p.Request.Rename == nil {
+		// Without records no column is absent: the table is empty, as declared.
+		root.Type = schema.StructOf(bare(p.Request.Declared)...)
+		return root, nil
+	}
+	if p.Request.Columns != nil {
+		root.unwanted = map[string]bool{}
+	}
+	p.structure(root, e, p.Request.Wanted(e.names()))
+	return root, p.err
+}
+
+// bare leaves the contracts of fields to the conform step.
+func bare(fields []schema.Field) []schema.Field {
+	stripped := make([]schema.Field, len(fields))
+	for i, field := range fields {
+		stripped[i] = schema.Field{Name: field.Name, Type: field.Type}
+	}
+	return stripped
+}
+
+// structure plans the keys that the input has, in its order. Nil wants them all.
+func (p *planner) structure(c *column, e *Evidence, wanted []bool) {
+	c.byName = make(map[string]int, len(e.fields))
+	for i, declared := range p.Request.Declarations(c.path, e.names()) {
+		if field := e.fields[i]; wanted == nil || wanted[i] {
+			c.byName[field.name] = len(c.children)
+			c.children = append(c.children, p.column(field.name, append(slices.Clip(c.path), field.name), field, declared))
+		} else {
+			c.unwanted[field.name] = true
+		}
+	}
+	c.Type = structOf(c.children)
+}
+
+func structOf(children []*column) schema.Type {
+	fields := make([]schema.Field, len(children))
+	for i, child := range children {
+		fields[i] = child.Field
+	}
+	return schema.StructOf(fields...)
+}
+
+func (p *planner) column(name string, path []string, e *Evidence, declared *batch.Declaration) *column {
+	c := &column{Field: schema.Field{Name: name}, path: path, declared: declared, untyped: p.Untyped}
+	if declared != nil {
+		p.declare(c, e)
+	} else {
+		p.infer(c, e)
+	}
+	return c
+}
+
+func (p *planner) infer(c *column, e *Evidence) {
+	switch scalar := e.kinds&(array|object) == 0; {
+	case e.isMap:
+		c.keepJSON("")
+	case scalar && (p.Text || e.kinds == 0):
+		c.Type = schema.String.Type()
+		if c.Remark = "it has no values"; p.Text {
+			c.Remark, c.declared = "", &batch.Declaration{Field: c.Field, Reconcile: true}
+		}
+	case e.kinds == boolean:
+		c.Type = schema.Bool.Type()
+	case e.kinds == number:
+		p.inferNumber(c, &e.numbers)
+	case e.kinds == str:
+		p.inferString(c, &e.strings)
+	case e.kinds == array:
+		c.children = []*column{p.column("", c.path, e.element(), nil)}
+		c.Type = schema.ListOf(c.children[0].Type)
+	case e.kinds != object:
+		c.keepJSON("its values are of several kinds")
+	case e.crowded:
+		c.keepJSON("its objects are used as maps")
+	case len(e.fields) == 0:
+		c.keepJSON("its objects are empty")
+	default:
+		if p.structure(c, e, nil); c.width() > schema.MaxColumns {
+			c.keepJSON("its objects are used as maps")
+		}
+	}
+}
+
+func (c *column) keepJSON(why string) { c.Type, c.Remark, c.children = schema.JSON.Type(), why, nil }
+
+func (p *planner) inferNumber(c *column, e *value.Evidence) {
+	if c.reading = e.Reading(); c.reading.Kind == schema.String {
+		// Among numbers, NaN needs no finite neighbour to show that it is no word.
+		var withFinite value.Evidence
+		withFinite.Merge(e)
+		withFinite.AddNumber([]byte("0"))
+		c.reading = withFinite.Reading()
+	}
+	if c.reading.Kind != schema.String {
+		c.Type, c.parser = c.reading.Type(), c.reading.Parser()
+		return
+	}
+	c.keepJSON("no number type holds all its digits")
+	p.note(c, "long-number", "is kept as json because "+c.Remark+"; --type declares a type, such as a decimal of up to 76 digits")
+}
+
+func (p *planner) inferString(c *column, e *value.Evidence) {
+	c.reading = e.Reading()
+	if c.Type = c.reading.Type(); c.Type.Kind != schema.String {
+		c.parser = c.reading.Parser()
+		c.parser.Locale = p.Locale
+		return
+	}
+	why := e.Explain()
+	if c.Remark = why.Remark; why.Topic == "stray-text" {
+		why.Notice = "stays text because " + why.Remark + "; --null reads a spelling as null, and --type declares a type"
+	}
+	p.note(c, why.Topic, why.Notice)
+}
+
+func (p *planner) note(c *column, topic, message string) {
+	if p.explain && topic != "" {
+		c.notice = batch.Notice{Topic: topic, Column: c.label(), Message: fmt.Sprintf("column %q %s", c.label(), message)}
+	}
+}
+
+func (p *planner) declare(c *column, e *Evidence) {
+	c.Type = c.declared.Type
+	inner := func(t schema.Type) *batch.Declaration {
+		d := *c.declared
+		d.Type = t
+		return &d
+	}
+	switch kind := c.Type.Kind; {
+	case kind >= schema.Any || kind.IsNested() && !e.isShapedAs(c.Type): // the conform step converts or refuses it
+		c.keepJSON("")
+	case kind == schema.Struct && p.closed:
+		p.closedStructure(c, e)
+	case kind == schema.Struct && e.kinds&object == 0: // every row is null or bad
+	case kind == schema.Struct:
+		p.structure(c, e, nil)
+	case kind == schema.List:
+		c.children = []*column{p.column("", c.path, e.element(), inner(c.Type.Elem()))}
+		c.Type = schema.ListOf(c.children[0].Type)
+	case kind == schema.Map:
+		key := &batch.Declaration{Field: schema.Field{Type: c.Type.Key()}, Reconcile: c.declared.Reconcile}
+		c.children = []*column{p.column("", c.path, &Evidence{}, key), p.column("", c.path, e.element(), inner(c.Type.Elem()))}
+		c.children[0].untyped = true
+		c.Type = schema.MapOf(c.children[0].Type, c.children[1].Type)
+	case kind != schema.Null && kind != schema.String && kind != schema.Bytes && kind != schema.JSON:
+		p.compile(c)
+	}
+}
+
+func (p *planner) compile(c *column) {
+	var err error
+	rules := value.ParseRules{Reconcile: c.declared.Reconcile, Stored: c.declared.Stored, Locale: p.Locale}
+	if c.parser, err = value.NewParser(c.declared.Field, rules); err != nil && p.err == nil {
+		p.err = fmt.Errorf("column %q: %w", c.label(), err)
+	}
+}
+
+func (p *planner) closedStructure(c *column, e *Evidence) {
+	c.byName = map[string]int{}
+	for i, at := range schema.Match(schema.Names(c.Type.Fields), e.names()) {
+		declared, inside := *c.declared, &Evidence{}
+		if declared.Field = c.Type.Fields[i]; at >= 0 {
+			inside = e.fields[at]
+			c.byName[inside.name] = i
+		}
+		c.children = append(c.children, p.column(declared.Name, append(slices.Clip(c.path), declared.Name), inside, &declared))
+	}
+	c.Type = structOf(c.children)
+}
