@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft-data/weft/format"
+	"github.com/weft-data/weft/format/jsonfmt"
 )
 
 // Registry returns a new registry that holds every built-in format.
@@ -13,7 +14,7 @@ func Registry() *format.Registry {
 	for _, f := range slices.Concat([][]format.Format{
 		// csvfmt
 
-		// jsonfmt
+		jsonfmt.Formats(),
 
 		// parquetfmt, ipcfmt
 

@@ -46,11 +46,14 @@ func (d dialect) newReader(options format.ReadOptions) (batch.Reader, error) {
 	if err := chunked.CheckEncoding(options.Encoding); err != nil {
 		return nil, err
 	}
-	locale, err := options.Locale()
-	if err != nil {
-		return nil, err
+	p := &parser{dialect: d, options: options, chunkBytes: cmp.Or(options.ChunkBytes, defaultChunkBytes)}
+	if options.DateFormat != "" {
+		var err error
+		if p.locale.Dates, err = value.NewDateLayout(options.DateFormat); err != nil {
+			return nil, fmt.Errorf("--date-format: %w", err)
+		}
 	}
-	return chunked.NewReader(&parser{dialect: d, options: options, locale: locale, chunkBytes: cmp.Or(options.ChunkBytes, defaultChunkBytes)}), nil
+	return chunked.NewReader(p), nil
 }
 
 type parser struct {
