@@ -91,6 +91,9 @@ func (n Node) IsScalar() bool { return StringKind <= n.Kind && n.Kind <= BoolKin
 
 var trueWords, falseWords = []string{"true", "yes", "on"}, []string{"false", "no", "off"}
 
+// IsBool reports whether the node is a word that a [Bool] option takes.
+func (n Node) IsBool() bool { return n.Bool() || slices.Contains(falseWords, strings.ToLower(n.Text)) }
+
 // Bool returns the value of a [Bool] option.
 func (n Node) Bool() bool { return slices.Contains(trueWords, strings.ToLower(n.Text)) }
 

@@ -1,0 +1,167 @@
+package document
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// ReadYAML reads one mapping. It refuses duplicate keys, several documents,
+// keys that are no strings, custom tags and aliases that expand without measure.
+// A mistake in the document is an [*Error].
+func ReadYAML(in io.Reader) (Node, error) {
+	data, err := readAll(in)
+	if err != nil {
+		return Node{}, err
+	}
+	var documents []yaml.Node
+	if err := yaml.Load(data, &documents, yaml.WithAllDocuments()); err != nil {
+		return Node{}, NewError("", syntaxProblem(err))
+	}
+	// A "---" that nothing follows is no second document to the person who typed it.
+	documents = slices.DeleteFunc(documents, func(d yaml.Node) bool {
+		return d.Content[0].ShortTag() == "!!null" && d.Content[0].Value == ""
+	})
+	switch {
+	case len(documents) == 0:
+		return Node{}, NewError("", Problem{Message: emptyDocument})
+	case len(documents) > 1:
+		return Node{}, NewError("", Problem{Line: documents[1].Line, Message: severalDocuments})
+	}
+	var t yamlTree
+	return t.finish(t.convert(documents[0].Content[0], 0))
+}
+
+func syntaxProblem(err error) Problem {
+	load, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return Problem{Message: err.Error()}
+	}
+	problem := Problem{Line: load.Mark.Line, Message: strings.TrimSpace(load.Message + " " + load.ContextMsg)}
+	switch {
+	case load.Stage == yaml.ReaderStage:
+		problem.Message += ": save the file as UTF-8"
+	case strings.Contains(load.ContextMsg, "quoted scalar"):
+		problem.Line = load.ContextMark.Line
+		problem.Message += `: close the quote, and put text with backslashes in single quotes, as in 'C:\data'`
+	case strings.Contains(load.Message, "cannot start any token"):
+		problem.Message += ": indent with spaces, not tabs, and put a value that starts with % or @ in quotes"
+	}
+	return problem
+}
+
+type yamlTree struct {
+	tree
+	nodes, bytes int
+	exhausted    bool
+}
+
+func (t *yamlTree) convert(from *yaml.Node, depth int) Node {
+	if !t.afford(from, depth) {
+		return Node{}
+	}
+	if from.Kind == yaml.AliasNode {
+		return t.convert(from.Alias, depth+1)
+	}
+	if from.Style&yaml.TaggedStyle != 0 && !slices.Contains(standardTags, from.ShortTag()) {
+		t.fail(from.Line, "the tag %s is not allowed: if it is text, put it in quotes", from.ShortTag())
+	}
+	node := Node{Line: from.Line}
+	switch from.Kind {
+	case yaml.SequenceNode:
+		node.Kind = ListKind
+		for _, item := range from.Content {
+			node.Items = append(node.Items, t.convert(item, depth+1))
+		}
+	case yaml.MappingNode:
+		node = t.mapping(from, depth)
+	default:
+		if node.Kind = scalarKind(from); node.Kind != NullKind {
+			node.Text = from.Value
+		}
+	}
+	return node
+}
+
+var standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!timestamp", "!!seq", "!!map"}
+
+// afford counts a value, however often aliases repeat it, against the limits.
+func (t *yamlTree) afford(from *yaml.Node, depth int) bool {
+	t.nodes++
+	t.bytes += len(from.Value)
+	switch {
+	case t.exhausted:
+	case depth > maxDepth:
+		t.fail(from.Line, tooDeep, maxDepth)
+	case t.nodes > maxNodes || t.bytes > 2*MaxBytes:
+		t.fail(from.Line, "aliases expand the document past the limit of %d MiB", MaxBytes>>20)
+	default:
+		return true
+	}
+	t.exhausted = true
+	return false
+}
+
+func scalarKind(from *yaml.Node) Kind {
+	switch tag := from.ShortTag(); {
+	case tag == "!!null":
+		return NullKind
+	case tag == "!!bool":
+		return BoolKind
+	case (tag == "!!int" || tag == "!!float") && isJSONNumber(from.Value):
+		return NumberKind
+	}
+	return StringKind
+}
+
+func isJSONNumber(text string) bool {
+	return json.Valid([]byte(text)) && strings.ContainsAny(text[:1], "-0123456789")
+}
+
+func (t *yamlTree) mapping(from *yaml.Node, depth int) Node {
+	node := Node{Kind: MappingKind, Line: from.Line}
+	var merged []Node
+	for pair := range slices.Chunk(from.Content, 2) {
+		key, value := pair[0], t.convert(pair[1], depth+1)
+		t.bytes += len(key.Value)
+		switch {
+		case key.ShortTag() == "!!merge":
+			merged = append(merged, value.List()...)
+		case key.Kind != yaml.ScalarNode:
+			t.fail(key.Line, "a key must be a string: a value that starts with { needs quotes")
+		case key.ShortTag() != "!!str":
+			t.fail(key.Line, "the key %s is not a string: put it in quotes", key.Value)
+		default:
+			value.Key, value.Line = key.Value, key.Line
+			node.Items = append(node.Items, value)
+		}
+	}
+	t.unique(node)
+	return t.merge(node, merged)
+}
+
+// merge adds the keys that "<<" brings and the mapping does not have itself.
+func (t *yamlTree) merge(node Node, others []Node) Node {
+	if len(others) == 0 || t.exhausted {
+		return node
+	}
+	has := map[string]bool{}
+	var items []Node
+	for _, other := range append([]Node{node}, others...) {
+		if other.Kind != MappingKind {
+			t.fail(other.Line, "<< takes a mapping, not %s", other.describe())
+			continue
+		}
+		for _, item := range other.Items {
+			if !has[item.Key] {
+				has[item.Key], items = true, append(items, item)
+			}
+		}
+	}
+	node.Items = items
+	return node
+}
