@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/config"
 	"github.com/weft-data/weft/document"
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/format/builtin"
@@ -16,7 +17,7 @@ import (
 // Entry is one type of source, processor, sink or storage that a configuration can name.
 type Entry[T any] struct {
 	document.Descriptor
-	// Stored gives a source or sink the option "storage", for [Env.Locate].
+	// Stored gives the component the option "storage", for [Env.Locate].
 	Stored bool
 	// Build makes the component from options that the descriptor has accepted.
 	// It neither reads nor writes data and opens no connection: that waits for
@@ -57,7 +58,7 @@ type Catalog struct {
 	Sources    Entries[batch.Source]
 	Processors Entries[batch.Processor]
 	// Sinks also take the options mode, key, extra, widen and allow_empty, which
-	// reach them as a [batch.Scope].
+	// reach them as a [batch.Scope], unless they describe a "mode" of their own.
 	Sinks Entries[batch.Sink]
 	// Storages are named after their URL schemes.
 	Storages Entries[Storage]
@@ -68,14 +69,41 @@ type Catalog struct {
 func NewCatalog() *Catalog {
 	c := &Catalog{Formats: builtin.Registry()}
 	c.Sources.entries = []Entry[batch.Source]{
-		// file
+		fileSource(c.Formats),
 
 		// dataset
 	}
 	c.Sinks.entries = []Entry[batch.Sink]{
-		// file
+		fileSink(c.Formats),
 
 		// dataset
 	}
+	c.Processors.entries = processors()
+	c.Storages.entries = []Entry[Storage]{localStorage()}
 	return c
+}
+
+// Validator returns the validator for configurations that use this catalog.
+func (c *Catalog) Validator() config.Validator {
+	stored := document.Option{
+		Name: "storage", Type: document.Component, Variants: c.Storages.descriptors(document.Option{}),
+		Doc: "Where the files are. By default a URL's scheme decides, and other paths are local.",
+	}
+	sinks := c.Sinks.descriptors(stored)
+	for i, sink := range sinks {
+		if _, ownModes := sink.Option("mode"); !ownModes {
+			sinks[i] = withScope(sink)
+		}
+	}
+	return config.Validator{Sources: c.Sources.descriptors(stored), Processors: c.Processors.descriptors(stored), Sinks: sinks}
+}
+
+func (e *Entries[T]) descriptors(stored document.Option) []document.Descriptor {
+	descriptors := make([]document.Descriptor, len(e.entries))
+	for i, entry := range e.entries {
+		if descriptors[i] = entry.Descriptor; entry.Stored {
+			descriptors[i].Options = append(slices.Clip(entry.Options), stored)
+		}
+	}
+	return descriptors
 }

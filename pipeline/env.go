@@ -4,13 +4,15 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
+	"regexp"
 	"strings"
 
+	"github.com/weft-data/weft/connector/files"
 	"github.com/weft-data/weft/document"
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/storage"
+	"github.com/weft-data/weft/storage/local"
 )
 
 // Env is what an [Entry] may use while it builds a component.
@@ -20,45 +22,86 @@ type Env struct {
 	Scheme partition.Scheme
 	Window partition.Window
 
-	catalog   *Catalog
-	root      string
-	variables map[string]string
-	closers   []io.Closer
+	builder Builder
+	closers []io.Closer
+	files   *files.Source // the source, if it is files, so that no output overwrites them
+	role    role          // of the component being built
+	places  []place       // every file and directory that a component has asked for
 }
 
 // Formats returns the catalog's formats.
-func (e *Env) Formats() *format.Registry { return e.catalog.Formats }
+func (e *Env) Formats() *format.Registry { return e.builder.Catalog.Formats }
 
 // Variable returns the value of the environment variable that a
 // [document.Variable] option names. The preflight has checked that it is set.
-func (e *Env) Variable(option document.Node) string { return e.variables[option.Text] }
+func (e *Env) Variable(option document.Node) string { return e.builder.getenv(option.Text) }
 
 // Own closes a resource when the pipeline is closed.
 func (e *Env) Own(resource io.Closer) { e.closers = append(e.closers, resource) }
 
 // Locate returns the file system that holds a path, and the path's name there.
-// The component's "storage" option chooses it, or else the path's URL scheme.
+// The path's URL scheme chooses it, or else the component's "storage" option.
 func (e *Env) Locate(ctx context.Context, options document.Node, path string) (storage.FileSystem, string, error) {
 	settings := options.Get("storage")
-	typ := "local"
-	if scheme, _, isURL := strings.Cut(path, "://"); isURL {
-		typ = scheme
-	} else if settings.Has("type") {
+	typ := localType
+	if settings.Has("type") {
 		typ = settings.Get("type").Text
 	}
-	entry, known := e.catalog.Storages.Lookup(typ)
+	if scheme := urlScheme(path); scheme != "" {
+		if settings.Has("type") && scheme != typ {
+			return nil, "", fmt.Errorf("%s is not in a storage of the type %s", path, typ)
+		}
+		typ = scheme
+	}
+	entry, known := e.builder.Catalog.Storages.Lookup(typ)
 	if !known {
-		return nil, "", fmt.Errorf("there is no storage for %s:// locations", typ)
+		return nil, "", fmt.Errorf("cannot reach %s: there is no storage or database for %s:// locations", path, typ)
 	}
 	locate, err := entry.Build(ctx, e, settings)
 	if err != nil {
 		return nil, "", err
 	}
-	return locate(ctx, path)
+	fs, name, err := locate(ctx, path)
+	if err != nil {
+		return nil, "", err
+	}
+	return fs, name, e.record(place{fs: fs, name: name, shown: path})
+}
+
+func urlScheme(path string) string {
+	scheme, _, isURL := strings.Cut(path, "://")
+	if !isURL || !regexp.MustCompile(`^\w[\w+.-]+$`).MatchString(scheme) {
+		return ""
+	}
+	return strings.ToLower(scheme)
 }
 
 // LocalPath returns the operating system's name for a file that a library opens
 // by itself, such as an SQLite database. It refuses one outside the builder's root.
 func (e *Env) LocalPath(path string) (string, error) {
-	return filepath.Join(e.root, path), nil
+	root := local.FileSystem{Base: e.builder.Root}
+	if err := e.record(place{fs: root, name: path, shown: path, shared: true}); err != nil {
+		return "", err
+	}
+	return root.Resolve(path)
+}
+
+const localType = "local"
+
+func localStorage() Entry[Storage] {
+	return Entry[Storage]{
+		Descriptor: document.Descriptor{Type: localType, Doc: "The machine's own disks.", Options: []document.Option{
+			{Name: "base_path", Doc: "Where relative paths start. No path or symlink may leave it."},
+		}},
+		Build: func(_ context.Context, env *Env, options document.Node) (Storage, error) {
+			fs := local.FileSystem{Base: env.builder.Root}
+			if base := options.Get("base_path").Text; base != "" {
+				var err error
+				if fs.Base, err = fs.Resolve(base); err != nil {
+					return nil, err
+				}
+			}
+			return func(_ context.Context, path string) (storage.FileSystem, string, error) { return fs, path, nil }, nil
+		},
+	}
 }

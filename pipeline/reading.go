@@ -18,7 +18,7 @@ func readingOptions() []document.Option {
 		{Name: "encoding", Doc: "The text's encoding, as in windows-1252. UTF-8 by default."},
 		{Name: "decimal", Choices: []string{".", ","}, Doc: "The decimal mark."},
 		{Name: "date_format", Doc: "How dates are written, as in %d/%m/%Y."},
-		{Name: "null", List: true, Doc: "Spellings of null, in any column."},
+		{Name: "nulls", List: true, Doc: "Spellings of null, in any column."},
 		{Name: "ragged", Choices: []string{"pad"}, Doc: "Fill short rows with nulls."},
 		{Name: "keep_empty_rows", Type: document.Bool, Doc: "Keep rows without values at the end of the file."},
 		{Name: "text", Type: document.Bool, Doc: "Infer nothing: undeclared columns are text."},
@@ -40,11 +40,24 @@ func readOptions(options document.Node) format.ReadOptions {
 		Encoding:      options.Get("encoding").Text,
 		Decimal:       options.Get("decimal").Text,
 		DateFormat:    options.Get("date_format").Text,
-		Nulls:         options.Get("null").Texts(),
+		Nulls:         options.Get("nulls").Texts(),
 		PadRagged:     options.Get("ragged").Text == "pad",
 		KeepEmptyRows: options.Get("keep_empty_rows").Bool(),
 		Text:          options.Get("text").Bool(),
 		Sheet:         options.Get("sheet").Text,
 		Records:       options.Get("records").Text,
+	}
+}
+
+// readingFormats names the built-in formats that each of [readingOptions] applies to.
+func readingFormats() map[string][]string {
+	delimited := []string{"csv", "tsv"}
+	grids := []string{"csv", "tsv", "xlsx"}
+	texts := []string{"csv", "tsv", "xlsx", "json", "jsonl", "rejects"}
+	return map[string][]string{
+		"delimiter": delimited, "quote": delimited, "escape": delimited,
+		"header_row": grids, "no_header": grids, "skip_footer": grids, "range": grids, "ragged": grids, "keep_empty_rows": grids,
+		"decimal": texts, "date_format": texts, "nulls": texts, "text": texts,
+		"encoding": {"csv", "tsv", "json", "jsonl", "rejects"}, "sheet": {"xlsx"}, "records": {"json", "jsonl"},
 	}
 }

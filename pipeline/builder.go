@@ -1,0 +1,154 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/config"
+	"github.com/weft-data/weft/document"
+	"github.com/weft-data/weft/partition"
+	"github.com/weft-data/weft/storage"
+	"github.com/weft-data/weft/storage/local"
+)
+
+// Builder makes pipelines from configurations that its catalog's validator accepted.
+type Builder struct {
+	Catalog *Catalog
+	// Root, if set, is where relative paths start, and no local path may leave it.
+	Root string
+	// Getenv reads environment variables. Nil is [os.Getenv].
+	Getenv func(name string) string
+	// Stdin and Stdout are what the path "-" means. It is refused where they are nil.
+	Stdin  io.Reader
+	Stdout io.Writer
+}
+
+func (b Builder) getenv(name string) string {
+	if b.Getenv == nil {
+		return os.Getenv(name)
+	}
+	return b.Getenv(name)
+}
+
+// Load reads and validates a local pipeline file.
+func (b Builder) Load(ctx context.Context, path string) (*config.Config, error) {
+	root, err := config.Loader{Files: local.FileSystem{Base: b.Root}}.Load(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return b.Catalog.Validator().Validate(path, root)
+}
+
+// Preflight names every environment variable that the job needs and that is
+// not set. It never shows a value.
+func (b Builder) Preflight(c *config.Config) error {
+	var problems []document.Problem
+	for _, variable := range c.Variables() {
+		if b.getenv(variable.Text) == "" {
+			problems = append(problems, document.Problem{Line: variable.Line, Path: variable.Path,
+				Message: fmt.Sprintf("the environment variable %s is not set", variable.Text)})
+		}
+	}
+	return document.NewError(c.File, problems...)
+}
+
+// Verify returns the errors that [Builder.Build] would find in any environment
+// and for any window. It leaves out the components that need an unset variable.
+func (b Builder) Verify(ctx context.Context, c *config.Config) error {
+	a := b.assemble(c)
+	a.lenient = true
+	if a.env.Scheme = c.Scheme; !c.Scheme.IsZero() || c.Window != "" {
+		a.env.Window = partition.Window{{Text: "0"}}
+	}
+	if c.Scheme.Every != "" {
+		a.env.Window[0] = c.Scheme.At(time.Now()).Key
+	}
+	p, err := a.finish(ctx)
+	if err != nil {
+		return err
+	}
+	return p.Close()
+}
+
+// Build makes the pipeline for the configuration's own window, if it has one.
+// It touches no source or sink, except to ask for the partitioning of a window
+// that the configuration gives none for. Close the pipeline after use.
+func (b Builder) Build(ctx context.Context, c *config.Config) (*Pipeline, error) {
+	if c.Window == "" {
+		return b.BuildFor(ctx, c, nil)
+	}
+	a := b.assemble(c)
+	err := a.findScheme(ctx)
+	if err == nil {
+		a.env.Window, err = a.env.Scheme.ParseWindow(c.Window, time.Now())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.finish(ctx)
+}
+
+// BuildFor is [Builder.Build] for some partitions of the configuration's scheme.
+func (b Builder) BuildFor(ctx context.Context, c *config.Config, window partition.Window) (*Pipeline, error) {
+	a := b.assemble(c)
+	a.env.Scheme, a.env.Window = c.Scheme, window
+	return a.finish(ctx)
+}
+
+// findScheme takes the partitioning from the configuration, or else from the
+// destination, or else from the source.
+func (a *assembly) findScheme(ctx context.Context) error {
+	if a.env.Scheme = a.config.Scheme; !a.env.Scheme.IsZero() {
+		return nil
+	}
+	if err := a.env.builder.Preflight(a.config); err != nil {
+		return err
+	}
+	probe := a.env.builder.assemble(a.config)
+	defer func() { _ = closeAll(probe.env.closers) }() // nothing was written through them
+	for i, component := range []any{probe.sink(ctx), probe.source(ctx)} {
+		destination, ok := component.(batch.Destination)
+		if !ok {
+			continue
+		}
+		scheme, err := storedScheme(ctx, destination, a.config.Window)
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrUnreachable, err)
+		}
+		if !scheme.IsZero() {
+			a.env.Scheme, a.sourceScheme = scheme, i == 1
+			return nil
+		}
+	}
+	return errors.Join(errors.New("a window needs a partitioning, and neither the source nor the destination has one on record: give --partition"), probe.err())
+}
+
+// ErrUnreachable marks an error of [Builder.Build] that is the source's or the
+// destination's, and not the configuration's.
+var ErrUnreachable = errors.New("cannot look up the partitioning")
+
+// storedScheme lets a destination look only inside the window, if it can.
+func storedScheme(ctx context.Context, destination batch.Destination, window string) (partition.Scheme, error) {
+	if narrow, ok := destination.(interface {
+		SchemeFor(ctx context.Context, window string) (partition.Scheme, error)
+	}); ok {
+		return narrow.SchemeFor(ctx, window)
+	}
+	return destination.Scheme(ctx)
+}
+
+// Stat describes a path or URL, so that a caller can tell a dataset from a file.
+func (b Builder) Stat(ctx context.Context, path string) (storage.Info, error) {
+	env := &Env{builder: b}
+	defer func() { _ = closeAll(env.closers) }() // nothing was written through them
+	fs, name, err := env.Locate(ctx, document.Node{}, path)
+	if err != nil {
+		return storage.Info{}, err
+	}
+	return fs.Stat(ctx, name)
+}
