@@ -53,7 +53,7 @@ func (t Table) Rows() []string { return appendRows(nil, t.Schema, t.Record) }
 func (t Table) Release() { t.Record.Release() }
 
 func appendRows(rows []string, s schema.Schema, record arrow.RecordBatch) []string {
-	format := vector.Object("", s.Fields(), record.Columns(), "")
+	format := vector.Object("", s.Fields(), record.Columns(), "").Formatter()
 	for row := range int(record.NumRows()) {
 		rows = append(rows, string(format(nil, row)))
 	}

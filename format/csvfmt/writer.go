@@ -51,14 +51,14 @@ func (w writer) Begin(ctx context.Context, out io.Writer, s schema.Schema) (batc
 	}
 	return textout.Begin(ctx, out, textout.Layout{
 		Header: w.header(s.Names()),
-		Rows: func(rows arrow.RecordBatch) vector.Formatter {
+		Line: func(rows arrow.RecordBatch) vector.Line {
 			cells := make([]vector.Cell, s.Len())
 			for i, field := range s.Fields() {
 				if cells[i] = w.cell(field.Type, rows.Column(i), s.Len() == 1); i > 0 {
 					cells[i].Prefix = w.delimiter
 				}
 			}
-			return vector.Join(cells, "\n")
+			return vector.Line{Cells: cells, End: "\n"}
 		},
 	})
 }
@@ -83,11 +83,10 @@ func (w writer) cell(t schema.Type, column arrow.Array, alone bool) vector.Cell 
 	cell := vector.TextCell(t, column)
 	switch kind := t.Kind; {
 	case kind == schema.String && !alone:
-		cell.Format = newTextQuoter(vector.TextsOf(column), alwaysQuoted+w.delimiter).appendRow
+		return cell.Escaped(newTextQuoter(vector.TextsOf(column), alwaysQuoted+w.delimiter))
 	case (kind.IsNumber() || kind.HasUnit() || kind == schema.Date || kind == schema.Bool || kind == schema.UUID) &&
 		strings.Contains(usualDelimiters, w.delimiter):
-	default:
-		cell.Format = w.quoted(cell.Format)
+		return cell
 	}
-	return cell
+	return cell.Escaped(&anyQuoter{writer: w, format: vector.Text(t, column)})
 }

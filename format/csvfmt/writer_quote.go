@@ -14,15 +14,20 @@ func (w writer) misleads(text []byte) bool {
 		bytes.ContainsAny(text, alwaysQuoted+usualDelimiters) || bytes.Contains(text, []byte(w.delimiter))
 }
 
-// quoted puts quotes around the values that need them.
-func (w writer) quoted(format vector.Formatter) vector.Formatter {
-	var text []byte
-	return func(dst []byte, row int) []byte {
-		if text = format(text[:0], row); w.misleads(text) {
-			return appendInQuotes(dst, text)
-		}
-		return append(dst, text...)
+// anyQuoter spells each value of any type and then sees whether it needs quotes.
+type anyQuoter struct {
+	writer
+	format vector.Formatter
+	text   []byte
+}
+
+func (*anyQuoter) Plain(_, _ int) bool { return false }
+
+func (q *anyQuoter) Append(dst []byte, row int) []byte {
+	if q.text = q.format(q.text[:0], row); q.misleads(q.text) {
+		return appendInQuotes(dst, q.text)
 	}
+	return append(dst, q.text...)
 }
 
 func appendInQuotes(dst, text []byte) []byte {
@@ -32,7 +37,7 @@ func appendInQuotes(dst, text []byte) []byte {
 		if quote < 0 {
 			return append(append(dst, text...), '"')
 		}
-		dst, text = append(vector.AppendShort(dst, text[:quote+1]), '"'), text[quote+1:]
+		dst, text = append(append(dst, text[:quote+1]...), '"'), text[quote+1:]
 	}
 }
 
@@ -59,7 +64,12 @@ func newTextQuoter(texts vector.Texts, characters string) *textQuoter {
 	return q
 }
 
-func (q *textQuoter) appendRow(dst []byte, row int) []byte {
+func (q *textQuoter) Plain(start, end int) bool {
+	q.advance(int(q.Offsets[start]))
+	return q.nearest >= int(q.Offsets[end])
+}
+
+func (q *textQuoter) Append(dst []byte, row int) []byte {
 	start, end := int(q.Offsets[row]), int(q.Offsets[row+1])
 	if q.nearest < start {
 		q.advance(start)
@@ -67,7 +77,7 @@ func (q *textQuoter) appendRow(dst []byte, row int) []byte {
 	if q.nearest < end || start == end {
 		return appendInQuotes(dst, q.Data[start:end])
 	}
-	return vector.AppendShort(dst, q.Data[start:end])
+	return append(dst, q.Data[start:end]...)
 }
 
 func (q *textQuoter) advance(start int) {

@@ -27,7 +27,7 @@ type writer struct {
 }
 
 func (w writer) Begin(ctx context.Context, out io.Writer, s schema.Schema) (batch.Encoder, error) {
-	w.Rows = func(rows arrow.RecordBatch) vector.Formatter {
+	w.Line = func(rows arrow.RecordBatch) vector.Line {
 		return vector.Object(w.before, s.Fields(), rows.Columns(), w.after)
 	}
 	return textout.Begin(ctx, out, w.Layout)

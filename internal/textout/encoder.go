@@ -16,8 +16,8 @@ import (
 // Layout says how a file is spelled.
 type Layout struct {
 	Header, Footer string
-	// Rows returns the formatter for some rows, which it is asked for in order.
-	Rows func(arrow.RecordBatch) vector.Formatter
+	// Line says how each of some rows is spelled.
+	Line func(arrow.RecordBatch) vector.Line
 	// Separator is the length of a text that starts every row and that the
 	// file's first row goes without.
 	Separator int
@@ -28,8 +28,6 @@ const (
 	pieceBytes = 512 << 10
 	// leastRows repays the making of a formatter for each column.
 	leastRows = 64
-	// rowRoom is the free space that is kept beyond the longest row so far.
-	rowRoom = 4 << 10
 )
 
 type encoder struct {
@@ -84,19 +82,8 @@ func (e *encoder) pieceEnd(start, total int64) int64 {
 // format takes over rows.
 func (e *encoder) format(rows arrow.RecordBatch, size int) piece {
 	defer rows.Release()
-	appendRow := e.Rows(rows)
-	pooled := vector.Alloc(size + size/16 + 2*rowRoom)[:0]
-	longest := 0
-	for row := range int(rows.NumRows()) {
-		pooled = vector.Grow(pooled, min(longest, pieceBytes)+rowRoom)
-		text := appendRow(pooled, row)
-		longest = max(longest, len(text)-len(pooled))
-		if cap(text) != cap(pooled) { // the row outgrew the room, and append moved it
-			text = append(vector.Grow(pooled[:0], len(text)), text...)
-		}
-		pooled = text
-	}
-	return piece{pooled, int(rows.NumRows())}
+	n := int(rows.NumRows())
+	return piece{e.Line(rows).AppendRows(vector.Alloc(size + size/8)[:0], n), n}
 }
 
 func (e *encoder) deliver(p piece) error {

@@ -16,10 +16,10 @@ import (
 // NaN and the infinities, bytes and times are strings; a map is an object.
 func JSON(t schema.Type, a arrow.Array) Formatter { return jsonCell(t, a).formatter() }
 
-// Object returns a formatter of whole rows as JSON objects, between two texts.
-func Object(before string, fields []schema.Field, columns []arrow.Array, after string) Formatter {
+// Object returns the line that spells a row as a JSON object, between two texts.
+func Object(before string, fields []schema.Field, columns []arrow.Array, after string) Line {
 	if len(fields) == 0 {
-		return Join(nil, before+"{}"+after)
+		return Line{End: before + "{}" + after}
 	}
 	cells := make([]Cell, len(fields))
 	separator := before + "{"
@@ -28,37 +28,42 @@ func Object(before string, fields []schema.Field, columns []arrow.Array, after s
 		cells[i].Prefix = string(value.AppendQuoted([]byte(separator), []byte(field.Name))) + ":"
 		separator = ","
 	}
-	return Join(cells, "}"+after)
+	return Line{cells, "}" + after}
 }
 
 // RecordJSON returns one row as a JSON object by column name.
 func RecordJSON(s schema.Schema, record arrow.RecordBatch, row int) []byte {
-	return Object("", s.Fields(), record.Columns(), "")(nil, row)
+	return Object("", s.Fields(), record.Columns(), "").Formatter()(nil, row)
 }
 
 func jsonCell(t schema.Type, a arrow.Array) Cell {
-	return Cell{Null: "null", Validity: ValidityOf(a), Format: jsonFormatter(t, a)}
-}
-
-func jsonFormatter(t schema.Type, a arrow.Array) Formatter {
-	switch {
-	case t.Kind == schema.String:
-		texts := TextsOf(a)
-		return func(dst []byte, row int) []byte { return value.AppendQuoted(dst, texts.At(row)) }
+	cell := TextCell(t, a)
+	cell.Null = "null"
+	switch kind, plain := t.Kind, cell.format; {
+	case kind == schema.String:
+		cell = cell.Escaped(jsonEscaper{TextsOf(a)})
+		cell.quoted = true
 	case isJSON(t):
 		texts := TextsOf(a)
-		return func(dst []byte, row int) []byte { return appendCompact(dst, texts.At(row)) }
-	case t.Kind == schema.Float32:
-		return floatJSON(Values[float32](a), 32)
-	case t.Kind == schema.Float64:
-		return floatJSON(Values[float64](a), 64)
+		cell.format = func(dst []byte, row int) []byte { return appendCompact(dst, texts.At(row)) }
+	case kind == schema.Float32:
+		cell.format = floatJSON(Values[float32](a), 32)
+	case kind == schema.Float64:
+		cell.format = floatJSON(Values[float64](a), 64)
+	case kind.HasUnit() || kind == schema.Date || kind == schema.UUID || kind == schema.Bytes:
+		cell.quoted = true
+		cell.format = func(dst []byte, row int) []byte { return append(plain(append(dst, '"'), row), '"') }
 	}
-	format := textFormatter(t, a)
-	if !t.Kind.HasUnit() && t.Kind != schema.Date && t.Kind != schema.UUID && t.Kind != schema.Bytes {
-		return format
-	}
-	return func(dst []byte, row int) []byte { return append(format(append(dst, '"'), row), '"') }
+	return cell
 }
+
+type jsonEscaper struct{ Texts }
+
+func (e jsonEscaper) Plain(start, end int) bool {
+	return !value.NeedsEscapes(e.Data[e.Offsets[start]:e.Offsets[end]])
+}
+
+func (e jsonEscaper) Append(dst []byte, row int) []byte { return value.AppendQuoted(dst, e.At(row)) }
 
 func floatJSON[T float32 | float64](values []T, bits int) Formatter {
 	return func(dst []byte, row int) []byte {
@@ -84,7 +89,7 @@ func appendCompact(dst, text []byte) []byte {
 func compositeFormatter(t schema.Type, a arrow.Array) Formatter {
 	switch t.Kind {
 	case schema.Struct:
-		return Object("", t.Fields, childrenOf(a), "")
+		return Object("", t.Fields, childrenOf(a), "").Formatter()
 	case schema.List:
 		return sequence('[', offsetsOf(a), JSON(t.Elem(), childrenOf(a)[0]), ']')
 	case schema.Map:
@@ -111,7 +116,7 @@ func sequence(opening byte, offsets []int32, element Formatter, closing byte) Fo
 
 func keyFormatter(t schema.Type, keys arrow.Array) Formatter {
 	if t.Kind == schema.String {
-		return jsonFormatter(t, keys)
+		return JSON(t, keys)
 	}
 	text := Text(t, keys)
 	return func(dst []byte, row int) []byte { return value.AppendQuoted(dst, text(nil, row)) }

@@ -20,72 +20,56 @@ func Text(t schema.Type, a arrow.Array) Formatter { return TextCell(t, a).format
 
 // Cell is a column's part in a row of text.
 type Cell struct {
-	Prefix   string
-	Null     string
-	Validity Validity
-	Format   Formatter // never called for a null row
+	Prefix string
+	Null   string // at most eight bytes
+
+	validity Validity
+	format   Formatter // never called for a null row
+	fill     filler    // nil when every row goes through format
+	quoted   bool      // format puts quotes around what fill spells
 }
 
 // TextCell returns the cell that [Text] formats.
 func TextCell(t schema.Type, a arrow.Array) Cell {
-	return Cell{Validity: ValidityOf(a), Format: textFormatter(t, a)}
+	return Cell{validity: ValidityOf(a), format: textFormatter(t, a), fill: fillerOf(t, a)}
+}
+
+// CellOf returns a cell whose valid rows are spelled by format.
+func CellOf(a arrow.Array, format Formatter) Cell { return Cell{validity: ValidityOf(a), format: format} }
+
+// Escaper spells values that a format may not take as they are. It is asked
+// about rows in order, and must itself deal with empty text.
+type Escaper interface {
+	// Plain reports whether the rows from start up to end all need no escaping.
+	Plain(start, end int) bool
+	Append(dst []byte, row int) []byte
+}
+
+// Escaped returns the cell with its values spelled by e, except where they are plain.
+func (c Cell) Escaped(e Escaper) Cell {
+	c.format = e.Append
+	if fill := c.fill; fill != nil {
+		c.fill = func(b block) {
+			if e.Plain(b.start, b.end) {
+				fill(b)
+			} else {
+				b.deferAll()
+			}
+		}
+	}
+	return c
 }
 
 func (c Cell) formatter() Formatter {
-	if c.Validity.bitmap == nil {
-		return c.Format
+	if c.validity.bitmap == nil {
+		return c.format
 	}
 	return func(dst []byte, row int) []byte {
-		if c.Validity.IsNull(row) {
+		if c.validity.IsNull(row) {
 			return append(dst, c.Null...)
 		}
-		return c.Format(dst, row)
+		return c.format(dst, row)
 	}
-}
-
-// Join returns a formatter of whole rows: each cell's prefix and value, then end.
-func Join(cells []Cell, end string) Formatter {
-	type part struct {
-		Cell
-		short [shortText]byte
-	}
-	parts := make([]part, len(cells))
-	for i, cell := range cells {
-		parts[i].Cell = cell
-		copy(parts[i].short[:], cell.Prefix)
-	}
-	return func(dst []byte, row int) []byte {
-		for i := range parts {
-			p := &parts[i]
-			if n := len(dst); len(p.Prefix) <= shortText && cap(dst)-n >= shortText {
-				*(*[shortText]byte)(dst[n : n+shortText]) = p.short
-				dst = dst[:n+len(p.Prefix)]
-			} else {
-				dst = append(dst, p.Prefix...)
-			}
-			switch {
-			case !p.Validity.IsNull(row):
-				dst = p.Format(dst, row)
-			case p.Null != "":
-				dst = append(dst, p.Null...)
-			}
-		}
-		return append(dst, end...)
-	}
-}
-
-// shortText is the length up to which one fixed move beats a call to memmove,
-// whose branches on the length are hard to predict.
-const shortText = 16
-
-// AppendShort is append for text that is mostly short. It may read spare
-// capacity of text and write to spare capacity of dst.
-func AppendShort(dst, text []byte) []byte {
-	if n := len(dst); len(text) <= shortText && cap(text) >= shortText && cap(dst)-n >= shortText {
-		*(*[shortText]byte)(dst[n : n+shortText]) = [shortText]byte(text[:shortText])
-		return dst[:n+len(text)]
-	}
-	return append(dst, text...)
 }
 
 func textFormatter(t schema.Type, a arrow.Array) Formatter {
