@@ -38,6 +38,8 @@ type Info struct {
 type File interface {
 	io.ReadCloser
 	io.ReaderAt
+	// Size is that of the version that was opened, whatever has replaced it since.
+	Size() int64
 }
 
 // Draft is a file being written. Until Publish succeeds, its name holds what it held before.

@@ -46,7 +46,7 @@ func (in *input) OpenAt(ctx context.Context) (batch.RandomAccess, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := in.Size
+	size := file.Size()
 	if in.Stream {
 		size, err = in.spool.size(ctx)
 	}

@@ -146,4 +146,5 @@ func (f *spoolFile) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, err
 }
 
+func (*spoolFile) Size() int64  { return 0 }
 func (*spoolFile) Close() error { return nil }

@@ -1,6 +1,168 @@
 package files
 
-import "github.com/weft-data/weft/batch"
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
 
-// Union returns the rows of all sources in turn, with their columns unioned by name.
-func Union(sources ...batch.Source) batch.Source { return sources[0] }
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/parallel"
+	"github.com/weft-data/weft/process"
+	"github.com/weft-data/weft/schema"
+)
+
+// Union returns the rows of one or more sources in turn. Columns are unioned by
+// name in order of first appearance, and take a type that holds every source's values.
+func Union(sources ...batch.Source) batch.Source {
+	if len(sources) == 1 {
+		return sources[0]
+	}
+	return union(sources)
+}
+
+type union []batch.Source
+
+func (u union) Open(ctx context.Context, request batch.Request) (batch.Stream, error) {
+	request.Settled = true
+	all, err := u.columns(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	request.Stored = slices.Concat(request.Stored, all.keptAsText(request))
+	s := schema.New(all.fields...)
+	return batch.NewStream(s, func(yield func(batch.Batch, error) bool) {
+		for _, source := range u {
+			if more, err := readAs(ctx, source, request, s, yield); err != nil {
+				yield(batch.Batch{}, err)
+				return
+			} else if !more {
+				return
+			}
+		}
+	}, nil), nil
+}
+
+// columns opens every source for its schema alone.
+func (u union) columns(ctx context.Context, request batch.Request) (*unionColumns, error) {
+	rest := u
+	next := func() (source batch.Source, _ error) {
+		if len(rest) == 0 {
+			return nil, io.EOF
+		}
+		source, rest = rest[0], rest[1:]
+		return source, nil
+	}
+	muted := batch.WithNotices(ctx, func(batch.Notice) {}) // they come again, in order, with the rows
+	describe := func(source batch.Source) (schema.Schema, error) {
+		stream, err := source.Open(muted, request)
+		if err != nil {
+			return schema.Schema{}, err
+		}
+		return stream.Schema(), stream.Close()
+	}
+	all := &unionColumns{at: map[string]int{}, clash: schema.JSON}
+	if slices.ContainsFunc(u, isUntyped) {
+		all.clash = schema.String
+	}
+	for s, err := range parallel.Map(ctx, next, describe, func(schema.Schema) {}) {
+		if err != nil {
+			return nil, err
+		}
+		all.add(ctx, s)
+	}
+	return all, nil
+}
+
+func isUntyped(source batch.Source) bool {
+	files, ok := source.(group)
+	return ok && files[0].codec.Untyped
+}
+
+// unionColumns is the columns of the sources so far.
+type unionColumns struct {
+	fields  []schema.Field
+	at      map[string]int
+	clash   schema.Kind // for a column whose types have nothing in common
+	clashed []string
+}
+
+func (c *unionColumns) add(ctx context.Context, s schema.Schema) {
+	first := len(c.fields) == 0
+	required := make([]bool, len(c.fields))
+	for _, field := range s.Fields() {
+		i, known := c.at[field.Name]
+		if !known {
+			field.NotNull = field.NotNull && first
+			c.at[field.Name], c.fields = len(c.fields), append(c.fields, field)
+			continue
+		}
+		required[i] = field.NotNull
+		if slices.Contains(c.clashed, field.Name) {
+			continue
+		}
+		common, ok := schema.Common(c.fields[i].Type, field.Type)
+		if !ok {
+			common, c.clashed = c.clash.Type(), append(c.clashed, field.Name)
+			batch.Notify(ctx, batch.Notice{Topic: "mixed-types", Column: field.Name, Message: fmt.Sprintf(
+				"column %q is %s in one file and %s in another, so it becomes %s; --type declares another type",
+				field.Name, c.fields[i].Type, field.Type, common)})
+		}
+		c.fields[i].Type = common
+	}
+	for i, always := range required {
+		c.fields[i].NotNull = c.fields[i].NotNull && always
+	}
+}
+
+// keptAsText declares the columns that became text, so that 1.50 keeps its spelling.
+func (c *unionColumns) keptAsText(request batch.Request) (fields []schema.Field) {
+	if c.clash != schema.String {
+		return nil
+	}
+	for _, name := range c.clashed {
+		path := []string{name}
+		if request.Rename != nil {
+			path = request.Rename(path)
+		}
+		if len(path) == 1 && !slices.Contains(schema.Names(request.Stored), path[0]) {
+			fields = append(fields, schema.Field{Name: path[0], Type: schema.String.Type()})
+		}
+	}
+	return fields
+}
+
+// readAs yields one source's rows under the union's schema.
+func readAs(ctx context.Context, source batch.Source, request batch.Request, s schema.Schema, yield func(batch.Batch, error) bool) (more bool, err error) {
+	stream, err := source.Open(ctx, request)
+	if err != nil {
+		return false, err
+	}
+	defer stream.Close()
+	var step batch.Step
+	if !stream.Schema().Equal(s) {
+		if step, err = (process.Conform{Schema: s, Reconcile: true}).Bind(ctx, stream.Schema()); err != nil {
+			return false, err
+		}
+	}
+	lend := func(rows batch.Batch) (bool, error) {
+		if step.Apply == nil {
+			return yield(rows, nil), nil
+		}
+		rows, err := step.Apply(ctx, rows)
+		if err != nil {
+			return false, err
+		}
+		defer rows.Release()
+		return yield(rows, nil), nil
+	}
+	for rows, err := range stream.Batches() {
+		if err != nil {
+			return false, err
+		}
+		if more, err := lend(rows); !more {
+			return false, err
+		}
+	}
+	return true, nil
+}

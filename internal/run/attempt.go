@@ -145,9 +145,13 @@ func (a *attempt) submit(ctx context.Context, queue *parallel.Queue[*work], rows
 		defer w.release()
 		return a.deliver(ctx, w)
 	}
-	return queue.Go(func() (*work, error) {
+	return queue.Go(func() (done *work, _ error) {
+		defer func() {
+			if done == nil {
+				w.release()
+			}
+		}()
 		if err := w.apply(ctx, a.shared); err != nil {
-			w.release()
 			return nil, err
 		}
 		if a.ordered == nil {

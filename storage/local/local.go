@@ -67,8 +67,19 @@ func (f FileSystem) Open(_ context.Context, name string) (storage.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file, nil
+	stat, err := file.Stat()
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return openFile{file, stat.Size()}, nil
 }
+
+type openFile struct {
+	*os.File
+	size int64
+}
+
+func (f openFile) Size() int64 { return f.size }
 
 // Glob implements [storage.FileSystem]. As in a shell, a wildcard skips hidden files.
 func (f FileSystem) Glob(ctx context.Context, pattern string) ([]storage.Info, error) {
