@@ -132,6 +132,11 @@ func (e *Evidence) Merge(later *Evidence) {
 	e.whole, e.scale = max(e.whole, later.whole), max(e.scale, later.scale)
 }
 
+// Seed returns evidence that has seen no values but expects those that e has, so
+// that [Bulk] takes them from the first. It must end up merged after e, or after
+// evidence that includes e.
+func (e *Evidence) Seed() Evidence { return Evidence{traits: e.traits} }
+
 // IsText reports that no further value can change the type or its notice.
 func (e *Evidence) IsText() bool {
 	_, _, strays := e.majority()
@@ -162,9 +167,7 @@ func (e *Evidence) AddCell(text []byte, locale *Locale) {
 		e.note(nullWord, text)
 	case err == nil:
 		e.count(bools, 0, text)
-	case e.addNumeral(text, locale) || e.addDate(text, locale):
-	case isDecorated(text, locale):
-		e.count(numbers, decorated|plainNumber, text)
+	case e.addNumeral(text, locale) || e.addDate(text, locale) || e.addDecorated(text, locale):
 	default:
 		e.count(texts, 0, text)
 	}
@@ -230,13 +233,13 @@ func (e *Evidence) Moment(text []byte, kind schema.Kind, unit schema.Unit) (int6
 
 // isLikeISO leaves out years with a sign, which are far more often codes.
 func isLikeISO(text []byte) bool {
-	return len(text) >= len("2006-01-02") && isDigit(text[0]) && text[4] == '-'
+	return len(text) >= dateLength && isDigit(text[0]) && text[4] == '-'
 }
 
 // measure records a number's digits and returns its float and its traits.
 func (e *Evidence) measure(n *number) (float64, trait) {
 	f, fit := n.float(64)
-	traits := finite | [...]trait{fitLong: notShortest, fitRounded: notShortest | notFloat, fitOverflow: notShortest | notFloat}[fit]
+	traits := finite | fit.traits()
 	switch {
 	case n.isBareExponent():
 		traits |= scientific | bareExponent
@@ -273,11 +276,8 @@ func (l *Locale) traits() (traits trait) {
 func (e *Evidence) addNumeral(text []byte, locale *Locale) bool {
 	var room numeralRoom
 	l := scanLocal(text, locale, &room)
-	n, traits := &l.point, locale.traits()
-	if !l.byPoint {
-		n = &l.comma
-	}
-	if !l.byPoint && !l.byComma {
+	n, traits := l.any(), locale.traits()
+	if !l.exists() {
 		_, ok := nonFinite(text)
 		if ok {
 			e.count(numbers, special|plainNumber, text)
@@ -295,20 +295,29 @@ func (e *Evidence) addNumeral(text []byte, locale *Locale) bool {
 	case n.isCode() || n.pointed && len(n.fraction) == 0 && !n.scientific: // "1." is an ordinal
 		e.count(codes, 0, text)
 	default:
-		e.count(numbers, traits|e.markTraits(&l, n, text), text)
+		e.count(numbers, traits|e.markTraits(&l, text), text)
 	}
 	return true
 }
 
+func (e *Evidence) addDecorated(text []byte, locale *Locale) bool {
+	var spaced, room numeralRoom
+	l := scanDecorated(text, locale, &spaced, &room)
+	if l.exists() {
+		e.count(numbers, decorated|plainNumber|locale.traits()|e.markTraits(&l, text), text)
+	}
+	return l.exists()
+}
+
 // markTraits measures a numeral and says which decimal marks can read it.
-func (e *Evidence) markTraits(l *localNumber, n *number, text []byte) trait {
+func (e *Evidence) markTraits(l *localNumber, text []byte) trait {
 	switch {
 	case l.twoWays() && l.point.pointed:
 		return finite | pointOrGroup
 	case l.twoWays():
 		return finite | commaOrGroup
 	}
-	_, traits := e.measure(n)
+	_, traits := e.measure(l.any())
 	switch {
 	case l.unmarked:
 		return traits

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -29,13 +30,25 @@ func (r Reading) Type() schema.Type {
 
 // Parser returns the parser for a column that is not text.
 func (r Reading) Parser() *Parser {
-	return &Parser{typ: r.Type(), ParseRules: ParseRules{Convention: r.Convention}}
+	return &Parser{typ: r.Type(), inferred: true, ParseRules: ParseRules{Convention: r.Convention, Locale: Locale{Mark: r.Convention.mark}}}
 }
 
 // Reading decides the column's type. It is cheap enough to ask for every chunk.
 func (e *Evidence) Reading() Reading {
 	r, _ := e.decide()
 	return r
+}
+
+// Likeness returns Bool, Float64 or Date if all values look like such, however
+// they are to be read, Null if there are none, and otherwise String.
+func (e *Evidence) Likeness() schema.Kind {
+	switch f, typed, strays := e.majority(); {
+	case strays > 0:
+		return schema.String
+	case typed > 0:
+		return [...]schema.Kind{bools: schema.Bool, numbers: schema.Float64, moments: schema.Date}[f]
+	}
+	return schema.Null
 }
 
 // Convention returns what the values that read one way say about those that read two.
@@ -104,7 +117,7 @@ func (e *Evidence) decide() (Reading, *doubt) {
 	case strays > 0 || typed == 0:
 		why = e.mixture()
 	case f == numbers:
-		r.Convention.order = 0
+		r.Convention = Convention{mark: cmp.Or(e.mark(), '.')}
 		why = e.decideNumber(&r)
 	case f == moments:
 		r.Convention.mark = 0

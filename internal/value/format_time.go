@@ -75,10 +75,9 @@ func splitSeconds(ticks int64, unit schema.Unit) (seconds, part int64) {
 }
 
 func appendClock(dst []byte, seconds uint32) []byte {
-	const layout = 0x30303A30303A3030 // "00:00:00"
 	parts := uint64(seconds/3600) | uint64(seconds/60%60)<<24 | uint64(seconds%60)<<48
 	tens := parts * 103 >> 10 & 0x000F00000F00000F
-	return appendWord(dst, layout|tens|(parts-tens*10)<<8, 8)
+	return appendWord(dst, clockLayout|tens|(parts-tens*10)<<8, 8)
 }
 
 func appendFraction(dst []byte, part uint64, unit schema.Unit) []byte {

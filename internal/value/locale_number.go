@@ -18,6 +18,16 @@ type localNumber struct {
 
 func (l *localNumber) twoWays() bool { return l.byPoint && l.byComma }
 
+func (l *localNumber) exists() bool { return l.byPoint || l.byComma }
+
+// any returns one of the readings that exist.
+func (l *localNumber) any() *number {
+	if l.byPoint {
+		return &l.point
+	}
+	return &l.comma
+}
+
 // scanLocal reads text with either decimal mark and the other one for thousands.
 // At most one reading has groups, so they can share the room.
 func scanLocal(text []byte, locale *Locale, room *numeralRoom) (l localNumber) {
@@ -76,13 +86,13 @@ func ungroup(dst, text []byte, separator string) ([]byte, bool) {
 
 // unspace is ungroup for the separators that are never a decimal mark, as in
 // 1 250,50 and 1'250.50.
-func unspace(dst, text []byte) ([]byte, bool) {
+func unspace(dst, text []byte) []byte {
 	for _, separator := range [...]string{" ", "\u00a0", "\u202f", "'", "’"} {
 		if plain, ok := ungroup(dst, text, separator); ok {
-			return plain, true
+			return plain
 		}
 	}
-	return text, false
+	return text
 }
 
 // looksLikeAddress reports whether a numeral with groups could as well be an IPv4 address.
@@ -178,19 +188,18 @@ func isUnit(label []byte) bool {
 	return isCurrencySign(label)
 }
 
-// isDecorated reports whether text is a number but for a unit, a currency sign,
-// accounting parentheses or spaced thousands.
-func isDecorated(text []byte, locale *Locale) bool {
+// scanSpaced is scanLocal that also takes spaces between the thousands.
+func scanSpaced(text []byte, locale *Locale, spaced, room *numeralRoom) localNumber {
+	return scanLocal(unspace(spaced[:0], text), locale, room)
+}
+
+// scanDecorated reads a number with a unit, a currency sign, accounting
+// parentheses or spaced thousands.
+func scanDecorated(text []byte, locale *Locale, spaced, room *numeralRoom) localNumber {
 	a, ok := scanAmount(text)
-	if !ok {
-		return false
+	shortUnit := ok && len(a.label) == 1 && bytes.IndexByte([]byte("gmlsht"), a.label[0]) >= 0 && text[len(text)-2] == ' '
+	if !ok || a.label != nil && !shortUnit && !isUnit(a.label) {
+		return localNumber{}
 	}
-	shortUnit := len(a.label) == 1 && bytes.IndexByte([]byte("gmlsht"), a.label[0]) >= 0 && text[len(text)-2] == ' '
-	if a.label != nil && !shortUnit && !isUnit(a.label) {
-		return false
-	}
-	var spaced, room numeralRoom
-	numeral, _ := unspace(spaced[:0], a.numeral)
-	l := scanLocal(numeral, locale, &room)
-	return l.byPoint || l.byComma
+	return scanSpaced(a.numeral, locale, spaced, room)
 }

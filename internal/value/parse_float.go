@@ -28,6 +28,10 @@ func (fit floatFit) err() error {
 	return [...]error{fitRounded: ErrInexact, fitOverflow: ErrRange}[fit]
 }
 
+func (fit floatFit) traits() trait {
+	return [...]trait{fitLong: notShortest, fitRounded: notShortest | notFloat, fitOverflow: notShortest | notFloat}[fit]
+}
+
 // ParseFloat reads a float of 32 or 64 bits. The text must be some spelling of
 // that float, so 0.1 and NaN fit, and 9007199254740993 is inexact.
 func ParseFloat(text []byte, bits int) (float64, error) {
@@ -55,11 +59,11 @@ func nonFinite(text []byte) (float64, bool) {
 }
 
 func (n *number) float(bits int) (f float64, fit floatFit) {
-	ok := false
-	if bits == 64 {
-		f, ok = n.quickFloat()
+	sure := false
+	if bits == 64 && n.fitsWord() {
+		f, fit, sure = quickFloat(n.mantissa, n.exponent-len(n.fraction))
 	}
-	if !ok {
+	if !sure {
 		f, fit = n.checkedFloat(bits)
 	}
 	if n.sign == '-' {
@@ -68,48 +72,52 @@ func (n *number) float(bits int) (f float64, fit floatFit) {
 	return f, fit
 }
 
-// quickFloat returns the magnitude when it is cheap to prove that the numeral
-// equals that float's shortest spelling.
-func (n *number) quickFloat() (float64, bool) {
-	power := n.exponent - len(n.fraction)
-	if power <= -len(pow10Float) || power >= len(pow10Float) {
-		return 0, false
+func (n *number) fitsWord() bool {
+	if n.length() <= wordDigits {
+		return true
 	}
-	if n.length() > wordDigits {
-		if first, _, _ := n.significant(); n.length()-first > wordDigits {
-			return 0, false
-		}
-	}
-	switch {
-	case n.mantissa >= pow10[floatDigits]:
-		if power > 0 {
-			return 0, false
-		}
-		return shortestQuotient(n.mantissa, pow10Float[-power])
-	case power < 0:
-		return float64(n.mantissa) / pow10Float[-power], true
-	}
-	return float64(n.mantissa) * pow10Float[power], true
+	first, _, _ := n.significant()
+	return n.length()-first <= wordDigits
 }
 
-// shortestQuotient returns the float nearest to digits/scale if those 16 or 17
-// digits are its shortest spelling. It gives up on close calls.
-func shortestQuotient(digits uint64, scale float64) (float64, bool) {
-	const margin, fractionBits, exponentMask = 1e-6, 52, 0x7FF << 52
-	if digits >= pow10[17] {
-		return 0, false
+// quickFloat returns the float nearest to digits × 10^power and how they fit,
+// where float arithmetic can prove both.
+func quickFloat(digits uint64, power int) (f float64, fit floatFit, sure bool) {
+	for digits >= pow10[floatDigits] && digits%10 == 0 {
+		digits, power = digits/10, power+1
 	}
-	high := float64(int64(digits))
-	low := float64(int64(digits) - int64(high))
-	f := high / scale
+	switch short := digits < pow10[floatDigits]; {
+	case power <= -len(pow10Float) || power >= len(pow10Float) || power > 0 && !short:
+		return 0, 0, false
+	case !short:
+		return longQuotient(digits, pow10Float[-power])
+	case power < 0:
+		return float64(int64(digits)) / pow10Float[-power], fitShortest, true
+	}
+	return float64(int64(digits)) * pow10Float[power], fitShortest, true
+}
+
+// longQuotient is quickFloat for 16 to 19 digits that do not end in zero. It is
+// not sure of close calls, nor at a power of two, where the floats' spacing changes.
+func longQuotient(digits uint64, scale float64) (f float64, fit floatFit, sure bool) {
+	const margin, fractionBits, exponentMask = 1e-6, 52, 0x7FF << 52
+	high, low := float64(int64(digits>>11))*(1<<11), float64(int64(digits&(1<<11-1)))
+	f = (high + low) / scale
 	f -= (math.FMA(f, scale, -high) - low) / scale
-	// In units of the last digit: how far the float lies above the numeral, and
-	// how far a numeral may lie from the float and still read as it.
+	// In units of the last digit: how far the float lies above the numeral, how far
+	// a numeral may lie and still read as that float, and how far the nearest
+	// shorter numeral does lie.
 	off := math.FMA(f, scale, -high) - low
 	pattern := math.Float64bits(f)
 	reach := math.Float64frombits(pattern&exponentMask-(fractionBits+1)<<fractionBits) * scale
-	below := float64(int64(digits%10)) + off // to the next shorter numeral
-	return f, pattern&^exponentMask != 0 && math.Abs(off)+margin < min(reach, 0.5) && min(below, 10-below) > reach+margin
+	shorter := 5 - math.Abs(float64(int64(digits%10))+off-5)
+	if shorter < reach {
+		fit = fitLong
+	}
+	if off = math.Abs(off); off > 0.5 {
+		fit = fitRounded
+	}
+	return f, fit, pattern&^exponentMask != 0 && off+margin < reach && math.Abs(off-0.5) > margin && math.Abs(shorter-reach) > margin
 }
 
 // checkedFloat finds the magnitude with strconv and prints it again to see what was lost.

@@ -28,6 +28,7 @@ type Parser struct {
 	layout   *Layout
 	zone     *time.Location
 	truncate bool
+	inferred bool
 }
 
 // The formats that are no strftime layout.
@@ -176,9 +177,8 @@ func (p *Parser) parseNumeral(text []byte) (Words, error) {
 	}
 	var spaced, room numeralRoom
 	l := scanLocal(a.numeral, &p.Locale, &room)
-	if !l.byPoint && !l.byComma {
-		numeral, _ := unspace(spaced[:0], a.numeral)
-		l = scanLocal(numeral, &p.Locale, &room)
+	if !l.exists() {
+		l = scanSpaced(a.numeral, &p.Locale, &spaced, &room)
 	}
 	n, err := p.choose(l)
 	if err != nil {
@@ -205,7 +205,8 @@ func (p *Parser) parseNonNumeral(text []byte, err error) (Words, error) {
 	if f, ok := nonFinite(text); ok && p.typ.Kind.IsFloat() {
 		return Words{math.Float64bits(f)}, nil
 	}
-	if errors.Is(err, ErrSyntax) && p.format == "" && isDecorated(text, &p.Locale) {
+	var spaced, room numeralRoom
+	if l := scanDecorated(text, &p.Locale, &spaced, &room); l.exists() && p.format == "" && errors.Is(err, ErrSyntax) {
 		err = errDecorated
 	}
 	return Words{}, err
@@ -217,12 +218,12 @@ func (p *Parser) choose(l localNumber) (number, error) {
 	switch {
 	case l.unmarked:
 		return l.point, nil
-	case !l.byPoint && !l.byComma:
+	case !l.exists():
 		return number{}, ErrSyntax
 	case mark != 0:
 	case !l.twoWays() && l.byComma && p.Locale.Semicolons:
 		mark = ','
-	case !l.twoWays() || p.typ.Kind.IsInteger() && !p.Locale.Semicolons:
+	case !l.twoWays() || p.groupsByComma():
 		mark = '.'
 	default:
 		mark = p.Convention.mark
@@ -236,6 +237,25 @@ func (p *Parser) choose(l localNumber) (number, error) {
 		return number{}, errTwoMarks
 	}
 	return number{}, errOtherMark
+}
+
+// groupsByComma reports whether the declaration leaves 1,250 only one sensible reading.
+func (p *Parser) groupsByComma() bool {
+	return !p.Locale.Semicolons && (p.typ.Kind.IsInteger() || p.format == currencyFormat)
+}
+
+// NeedsConvention reports whether some values are read as the rest of their column decides.
+func (p *Parser) NeedsConvention() bool {
+	if p.typ.Kind.IsNumber() {
+		return p.Locale.Mark == 0 && !p.groupsByComma()
+	}
+	return isDated(p.typ.Kind) && p.format == ""
+}
+
+// NeedsEvidence reports whether the column's values matter to its evidence, for
+// the sake of its convention or of [Bulk].
+func (p *Parser) NeedsEvidence() bool {
+	return p.typ.Kind == schema.Bool || p.typ.Kind.IsNumber() || p.NeedsConvention()
 }
 
 func (p *Parser) fromNumber(n *number) (Words, error) {

@@ -1,0 +1,182 @@
+package grid
+
+import (
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/schema"
+)
+
+// cells is one column of a block.
+type cells struct {
+	value.Cells
+	block  *Block
+	column int
+	first  int // the chunk's row that the block starts with
+}
+
+func (c *cells) index(row int) int { return row*c.Stride + c.column }
+
+func (c *cells) kind(row int) Kind {
+	if c.block.Kinds == nil {
+		return Untyped
+	}
+	return c.block.Kinds[c.index(row)]
+}
+
+// columnReader reads one column of a chunk.
+type columnReader struct {
+	*columnEvidence
+	loader *Loader
+	learns bool           // its cells go into the evidence
+	parse  *value.Parser  // nil for text
+	out    *vector.Column // nil when only evidence is wanted
+}
+
+func (l *Loader) newReader(c *columnEvidence) columnReader {
+	r := columnReader{columnEvidence: c, loader: l}
+	r.learns = c.wanted && (c.parser != nil || c.declared == nil && !l.header.options.Text)
+	if l.plan == nil {
+		return r
+	}
+	at, ok := l.plan.index[c.key]
+	if !ok {
+		return r
+	}
+	planned, typ := &l.plan.columns[at], l.plan.schema.Fields()[at].Type
+	c.Evidence = planned.seed
+	switch {
+	case planned.parser != nil:
+		parser := *planned.parser
+		parser.Locale, parser.Convention = l.header.locale, planned.reading.Convention
+		r.parse, r.learns = &parser, true
+	case planned.reading.Kind != schema.String:
+		r.parse, r.learns = planned.reading.Parser(), true
+		r.parse.Locale.Dates = l.header.locale.Dates
+	case planned.holdsJSON():
+		typ = schema.String.Type()
+	}
+	r.learns = r.learns && (r.parse != nil || !planned.text && planned.declared == nil)
+	r.column, r.out = planned.column, vector.NewColumn(typ, l.expected)
+	return r
+}
+
+func (r *columnReader) read(c *cells) {
+	for row := 0; !r.needed && row < c.Rows; row++ {
+		r.needed = len(value.Trim(c.At(row))) > 0
+	}
+	switch {
+	case r.parse != nil:
+		r.readTyped(c)
+		return
+	case r.out == nil:
+	case r.out.Type().Kind == schema.Bytes:
+		r.readBytes(c)
+	default:
+		r.readText(c)
+	}
+	if r.learns {
+		r.survey(c)
+	}
+}
+
+// survey adds cells to the evidence until it is plain that the column is text.
+func (r *columnReader) survey(c *cells) {
+	l := r.loader
+	rest := l.everyRow(c)
+	if c.block.Kinds == nil {
+		rest = l.bulk.Survey(&c.Cells, &r.Evidence, &l.header.locale)
+	}
+	for _, row := range rest {
+		r.learn(c, int(row))
+	}
+	r.learns = r.parser != nil || !r.IsText()
+}
+
+func (l *Loader) everyRow(c *cells) []int32 {
+	if c.block.Kinds != nil {
+		for row := range l.rest {
+			l.rest[row] = int32(row)
+		}
+	}
+	return l.rest
+}
+
+// learn adds one cell to the evidence, and reports whether a typed column has a value there.
+func (r *columnReader) learn(c *cells, row int) (hasValue bool) {
+	text := value.Trim(c.At(row))
+	if len(text) == 0 {
+		return false
+	}
+	hasValue = !value.IsNullWord(text)
+	switch kind := c.kind(row); {
+	case hasValue && r.parser != nil && !r.parser.NeedsEvidence():
+	case kind == Number:
+		r.AddNumber(text)
+	case kind == Moment:
+		r.AddString(text)
+	case kind == Literal && hasValue && r.parser == nil:
+		r.AddText(text)
+	default:
+		r.AddCell(text, &r.loader.header.locale)
+	}
+	if r.NeedsPlace() {
+		r.Place(r.loader.origin.Position(c.first + row))
+	}
+	return hasValue
+}
+
+func (r *columnReader) readTyped(c *cells) {
+	l, kind := r.loader, r.out.Type().Kind
+	words, direct := l.scratch, kind.Bits() == 64 || kind.HasUnit()
+	if direct {
+		words = vector.Extend[int64](r.out, c.Rows)
+	}
+	rest := l.everyRow(c)
+	if c.block.Kinds == nil {
+		rest = l.bulk.Read(&c.Cells, r.parse, &r.Evidence, &l.header.locale, words)
+	}
+	wide := extendWide(r.out, words)
+	nulls := rest[:0]
+	for _, row := range rest {
+		if w, ok := r.readCell(c, int(row)); !ok {
+			nulls = append(nulls, row)
+		} else if words[row] = w.Int(); wide != nil {
+			size := len(wide) / c.Rows
+			copy(wide[int(row)*size:], w[:size])
+		}
+	}
+	if !direct {
+		extendNarrow(r.out, words)
+	}
+	for _, row := range nulls {
+		r.out.SetNull(c.first + int(row))
+	}
+}
+
+func (r *columnReader) readCell(c *cells, row int) (w value.Words, ok bool) {
+	if !r.learn(c, row) {
+		return w, false
+	}
+	var err error
+	switch text := c.At(row); c.kind(row) {
+	case Number:
+		w, err = r.parse.ParseNumber(text)
+	case Moment:
+		w, err = r.parse.ParseISO(text)
+	default:
+		w, err = r.parse.Parse(text)
+	}
+	if err != nil {
+		r.fail(c, row, err.Error)
+	}
+	return w, err == nil
+}
+
+func (r *columnReader) fail(c *cells, row int, cause func() string) {
+	if r.declared == nil {
+		r.loader.missed = true
+		return
+	}
+	r.loader.faults = append(r.loader.faults, batch.Fault{Row: c.first + row, Column: r.name, Value: string(c.At(row)), Cause: cause()})
+}

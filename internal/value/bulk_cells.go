@@ -1,0 +1,78 @@
+package value
+
+import (
+	"encoding/binary"
+	"unsafe"
+)
+
+// Slack is how many bytes past the end of a cell may be read.
+const Slack = 32
+
+// Cells is a column of text. Row i is Text[Starts[i*Stride]:Ends[i*Stride]].
+// Reads are unchecked: every cell, and [Slack] bytes after it, must lie in Text.
+type Cells struct {
+	Text         []byte
+	Starts, Ends []uint32
+	Stride, Rows int
+}
+
+// At returns a row's text.
+func (c *Cells) At(row int) []byte { return c.Text[c.Starts[row*c.Stride]:c.Ends[row*c.Stride]] }
+
+// walker steps through cells without bounds checks.
+type walker struct {
+	text, starts, ends unsafe.Pointer
+	step               uintptr
+}
+
+func (c *Cells) walker() walker {
+	last := (c.Rows - 1) * c.Stride
+	_, _ = c.Starts[last], c.Ends[last]
+	return walker{unsafe.Pointer(&c.Text[0]), unsafe.Pointer(&c.Starts[0]), unsafe.Pointer(&c.Ends[0]), 4 * uintptr(c.Stride)}
+}
+
+func (w walker) cell(row int) (at unsafe.Pointer, length uint64) {
+	start := *(*uint32)(unsafe.Add(w.starts, uintptr(row)*w.step))
+	return unsafe.Add(w.text, start), uint64(*(*uint32)(unsafe.Add(w.ends, uintptr(row)*w.step)) - start)
+}
+
+func load(at unsafe.Pointer, offset uint64) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(at, offset))[:])
+}
+
+// bit turns a condition into a number without a branch.
+func bit(condition bool) uint64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// Measure returns the cells' total length, and the rows of the empty ones in
+// scratch, which has room for every row.
+func (c *Cells) Measure(scratch []int32) (size int, empty []int32) {
+	w, n := c.walker(), 0
+	for row := range scratch[:c.Rows] {
+		_, length := w.cell(row)
+		scratch[n] = int32(row)
+		size, n = size+int(length), n+int(bit(length == 0))
+	}
+	return size, scratch[:n]
+}
+
+// Concat copies the cells after text, whose capacity must hold them and [Slack]
+// more bytes, and sets where each one ends.
+func (c *Cells) Concat(text []byte, ends []int32) {
+	w, base, end := c.walker(), unsafe.Pointer(unsafe.SliceData(text)), uint64(len(text))
+	for row := range ends {
+		at, length := w.cell(row)
+		to := unsafe.Add(base, end)
+		*(*[Slack / 2]byte)(to) = *(*[Slack / 2]byte)(at)
+		for done := uint64(Slack / 2); done < length; done += Slack {
+			*(*[Slack / 2]byte)(unsafe.Add(to, done)) = *(*[Slack / 2]byte)(unsafe.Add(at, done))
+			*(*[Slack / 2]byte)(unsafe.Add(to, done+Slack/2)) = *(*[Slack / 2]byte)(unsafe.Add(at, done+Slack/2))
+		}
+		end += length
+		ends[row] = int32(end)
+	}
+}
