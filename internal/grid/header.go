@@ -94,7 +94,7 @@ func (h *Header) skipTitles(rows []Row) int {
 		}
 	}
 	at := slices.IndexFunc(rows, func(row Row) bool { return len(row.Cells) > 1 && 2*row.filled() >= used })
-	if at <= 0 {
+	if at <= 0 || h.isOneColumn(rows[:at], rows[at]) {
 		return 0
 	}
 	titles := withValues(rows[:at])
@@ -108,6 +108,11 @@ func (h *Header) skipTitles(rows []Row) int {
 	}
 	h.notify("title", "skipped %s %s (%s) as a title; --header-row names the header, now %d", unit, span, first.excerpt(), rows[at].number())
 	return at
+}
+
+// isOneColumn recognises a lone name above numbers that hold the delimiter, as 1,5 does.
+func (h *Header) isOneColumn(above []Row, row Row) bool {
+	return len(above) == 1 && len(above[0].Cells) == 1 && h.kindOf(strings.Join(row.Cells, "")) == schema.Float64
 }
 
 // excerpt quotes the row's first value.

@@ -1,0 +1,190 @@
+package csvfmt
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/weft-data/weft/internal/bytescan"
+	"github.com/weft-data/weft/internal/grid"
+	"github.com/weft-data/weft/schema"
+)
+
+// flaw is why a record cannot be split into cells.
+type flaw uint8
+
+const (
+	sound flaw = iota
+	unclosedQuote
+	textAfterQuote
+	invalidUTF8
+	tooManyCells
+)
+
+// tokenizer finds the cells of a few records at a time. It works on a copy of
+// their text, which stays in the cache while the columns are read and in which
+// values can be unescaped.
+type tokenizer struct {
+	*dialect
+	marks
+	block grid.Block
+	flaws []flaw // one for each record, or none if all are sound
+
+	shaped grid.Block // room for rows that had to be rearranged
+}
+
+var tokenizers = sync.Pool{New: func() any { return new(tokenizer) }}
+
+func newTokenizer(d *dialect) *tokenizer {
+	t := tokenizers.Get().(*tokenizer)
+	t.dialect = d
+	return t
+}
+
+func (t *tokenizer) release() {
+	const mostKept = 4 << 20
+	if cap(t.block.Text) <= mostKept {
+		tokenizers.Put(t)
+	}
+}
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// scan reads the records that fit in a window at the start of text, or else the
+// first record, and returns their length. The text holds whole records.
+func (t *tokenizer) scan(text []byte, window int) int {
+	if window = min(window, len(text)); window < len(text) && text[window] == '\n' {
+		window++ // it may be the second half of a line end
+	}
+	ascii := t.mark(text[:window])
+	if len(t.records) == 0 {
+		if window, _ = t.skipRecords(text, 1); window == 0 && text[len(text)-1] == '\r' {
+			window = len(text) // skipRecords waits for a line feed
+		}
+		if ascii = t.mark(text[:window]); len(t.records) == 0 {
+			return t.giveUp(len(text), unclosedQuote)
+		}
+		if t.records[0].cells > 2*schema.MaxColumns {
+			return t.giveUp(window, tooManyCells)
+		}
+	}
+	last := t.records[len(t.records)-1]
+	b := &t.block
+	b.Starts = bytescan.Positions(resize(b.Starts, t.startCount+bytescan.Spare), t.starts, t.startCount)[:last.cells]
+	b.Ends = bytescan.Positions(resize(b.Ends, t.endCount+bytescan.Spare), t.ends, t.endCount)[:last.cells]
+	t.flaws = t.flaws[:0]
+	if !ascii && !bytescan.ValidUTF8(b.Text[:last.end]) {
+		t.findInvalid()
+	}
+	t.decodeCells()
+	return int(last.end)
+}
+
+// mark copies the text and finds its marks.
+func (t *tokenizer) mark(text []byte) (ascii bool) {
+	words := (len(text) + bytescan.Word - 1) / bytescan.Word
+	b := &t.block
+	b.Text, b.Quote = resize(b.Text, words*bytescan.Word+len(grid.Padding)), t.quote
+	clear(b.Text[copy(b.Text, text):])
+	t.masks, t.starts, t.ends = resize(t.masks, words+1), resize(t.starts, words), resize(t.ends, words)
+	t.masks[words] = bytescan.Masks{}
+	wanted := [4]byte{delimiterMask: t.delimiter[len(t.delimiter)-1], quoteMask: t.quote, lfMask: '\n', crMask: '\r'}
+	ascii = bytescan.Classify(t.masks[:words], b.Text, wanted)
+	t.refine(t.dialect, b.Text)
+	t.find(t.dialect, b.Text)
+	return ascii
+}
+
+// giveUp makes the text one flawed record without cells.
+func (t *tokenizer) giveUp(length int, why flaw) int {
+	t.records, t.flaws = append(t.records[:0], record{end: uint32(length)}), append(t.flaws[:0], why)
+	t.block.Starts, t.block.Ends = t.block.Starts[:0], t.block.Ends[:0]
+	return length
+}
+
+// bounds returns where record i starts and ends.
+func (t *tokenizer) bounds(i int) (start, end record) {
+	if i > 0 {
+		start = t.records[i-1]
+	}
+	return start, t.records[i]
+}
+
+func (t *tokenizer) flawOf(i int) flaw {
+	if len(t.flaws) == 0 {
+		return sound
+	}
+	return t.flaws[i]
+}
+
+func (t *tokenizer) setFlaw(i int, why flaw) {
+	if len(t.flaws) == 0 {
+		t.flaws = resize(t.flaws, len(t.records))
+		clear(t.flaws)
+	}
+	t.flaws[i] = max(t.flaws[i], why)
+}
+
+func (t *tokenizer) findInvalid() {
+	for i := range t.records {
+		if start, end := t.bounds(i); !bytescan.ValidUTF8(t.block.Text[start.end:end.end]) {
+			t.setFlaw(i, invalidUTF8)
+		}
+	}
+}
+
+// decodeCells rewrites the cells that are not yet their values.
+func (t *tokenizer) decodeCells() {
+	ends := t.block.Ends
+	if !t.isPlain() {
+		for cell := range ends {
+			t.decodeCell(cell)
+		}
+		return
+	}
+	cell := 0
+	for odd := t.odd; len(odd) > 0; cell++ {
+		for cell < len(ends) && ends[cell] < odd[0] {
+			cell++
+		}
+		if cell == len(ends) {
+			return
+		}
+		for len(odd) > 0 && odd[0] <= ends[cell] {
+			odd = odd[1:]
+		}
+		t.decodeCell(cell)
+	}
+}
+
+func (t *tokenizer) decodeCell(cell int) {
+	b := &t.block
+	from, to := int(b.Starts[cell]), int(b.Ends[cell])
+	if from > 0 && b.Text[from-1] == t.quote {
+		from--
+	}
+	if b.Text[to] == t.quote {
+		to++
+	} else if !isLineEnd(b.Text[to]) {
+		to -= len(t.delimiter) - 1
+	}
+	start, end, ok := t.decode(b.Text[from:to])
+	b.Starts[cell], b.Ends[cell] = uint32(from+start), uint32(from+end)
+	if !ok {
+		i, _ := slices.BinarySearchFunc(t.records, cell+1, func(r record, cells int) int { return int(r.cells) - cells })
+		t.setFlaw(i, textAfterQuote)
+	}
+}
+
+// strings returns the cells of record i.
+func (t *tokenizer) strings(i int) []string {
+	start, end := t.bounds(i)
+	if start.cells == end.cells {
+		return nil
+	}
+	b, cells := &t.block, make([]string, 0, end.cells-start.cells)
+	text := string(b.Text[start.end:end.end])
+	for cell := start.cells; cell < end.cells; cell++ {
+		cells = append(cells, text[b.Starts[cell]-start.end:b.Ends[cell]-start.end])
+	}
+	return cells
+}
