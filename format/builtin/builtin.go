@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft-data/weft/format"
+	"github.com/weft-data/weft/format/csvfmt"
 	"github.com/weft-data/weft/format/jsonfmt"
 )
 
@@ -12,7 +13,7 @@ import (
 func Registry() *format.Registry {
 	registry := &format.Registry{}
 	for _, f := range slices.Concat([][]format.Format{
-		// csvfmt
+		csvfmt.Formats(),
 
 		jsonfmt.Formats(),
 

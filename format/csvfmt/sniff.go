@@ -115,7 +115,7 @@ func (p *parser) sniff(d dialect, text []byte, complete bool, at batch.Position)
 }
 
 // separatorLine is Excel's way to name the delimiter.
-var separatorLine = regexp.MustCompile(`^(?i:"sep=([^\r\n"])"|sep=([^\r\n"]))[,;\t| ]*(?:\r\n|\r|\n)`)
+var separatorLine = regexp.MustCompile(`^(?i:sep)=([^\r\n"])[,;\t| ]*(?:\r\n|\r|\n)`)
 
 // isSpaced reports whether a header has a space after every separator.
 func (s *sample) isSpaced(header int, text []byte) bool {

@@ -45,8 +45,8 @@ func (s *splitter) start(p *parser, request batch.Request) error {
 	if err := s.fill(sampleBytes); err != nil {
 		return err
 	}
-	if match := separatorLine.FindSubmatch(s.text); match != nil && isDelimiter(string(match[1])+string(match[2])) {
-		s.delimiter = cmp.Or(s.delimiter, string(match[1])+string(match[2]))
+	if match := separatorLine.FindSubmatch(s.text); match != nil && isDelimiter(string(match[1])) && !s.clashes(string(match[1])) {
+		s.delimiter = cmp.Or(s.delimiter, string(match[1]))
 		s.drop(len(match[0]))
 	}
 	s.delimiter = cmp.Or(s.delimiter, p.implied)
