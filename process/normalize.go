@@ -26,6 +26,9 @@ type Normalize struct {
 // Bind implements [batch.Processor].
 func (n Normalize) Bind(_ context.Context, in schema.Schema) (batch.Step, error) {
 	columns := flatten(columnsOf(in.Fields()), n.Flatten)
+	if len(columns) > schema.MaxColumns {
+		return batch.Step{}, fmt.Errorf("flatten: %d columns are over the limit of %d; open fewer levels with --flatten=DEPTH", len(columns), schema.MaxColumns)
+	}
 	fields := make([]schema.Field, len(columns))
 	first := make(map[string]column, len(columns))
 	for i, c := range columns {
