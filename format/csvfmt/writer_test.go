@@ -1,7 +1,6 @@
 package csvfmt_test
 
 import (
-	"bytes"
 	"encoding/csv"
 	"math/rand/v2"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/batch/batchtest"
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/format/csvfmt"
@@ -23,19 +21,7 @@ func writtenAsCSV(t *testing.T, table batchtest.Table, delimiter string) string 
 	if err != nil {
 		t.Fatal(err)
 	}
-	var out bytes.Buffer
-	encoder, err := writer.Begin(t.Context(), &out, table.Schema)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer encoder.Discard()
-	if err := encoder.Write(batch.Batch{RecordBatch: table.Record}); err != nil {
-		t.Fatal(err)
-	}
-	if err := encoder.Finish(); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
+	return string(table.Encode(t, writer))
 }
 
 func TestWriterAgreesWithEncodingCSV(t *testing.T) {

@@ -1,7 +1,6 @@
 package jsonfmt_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"math"
 	"math/rand/v2"
@@ -26,19 +25,7 @@ func writtenAsJSON(t *testing.T, newWriter func(format.WriteOptions) (batch.Writ
 	if err != nil {
 		t.Fatal(err)
 	}
-	var out bytes.Buffer
-	encoder, err := writer.Begin(t.Context(), &out, table.Schema)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer encoder.Discard()
-	if err := encoder.Write(batch.Batch{RecordBatch: table.Record}); err != nil {
-		t.Fatal(err)
-	}
-	if err := encoder.Finish(); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
+	return string(table.Encode(t, writer))
 }
 
 func TestWritersGiveValidJSONWithEveryRow(t *testing.T) {

@@ -41,7 +41,8 @@ func newColumn(t schema.Type, dataType arrow.DataType, rows int) *Column {
 	switch {
 	case isText(t) || t.Kind == schema.List || t.Kind == schema.Map:
 		c.indirect, c.width = true, offsetBytes
-		c.values = append(Alloc((rows + 1) * offsetBytes)[:0], 0, 0, 0, 0)
+		c.values = Alloc((rows + 1) * offsetBytes)[:offsetBytes]
+		clear(c.values)
 	case t.Kind != schema.Null && t.Kind != schema.Struct && t.Kind != schema.Foreign:
 		c.width = (dataType.(arrow.FixedWidthDataType).BitWidth() + 7) / 8
 		if t.Kind.HasUnit() {

@@ -36,7 +36,7 @@ func parseType(t testing.TB, text string) schema.Type {
 // fromJSON builds an array with arrow-go, which the tests take as the reference.
 func fromJSON(t testing.TB, dataType arrow.DataType, text string) arrow.Array {
 	t.Helper()
-	a, _, err := array.FromJSON(memory.DefaultAllocator, dataType, strings.NewReader(text), array.WithUseNumber())
+	a, _, err := array.FromJSON(memory.DefaultAllocator, dataType, strings.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}

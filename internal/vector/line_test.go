@@ -45,7 +45,9 @@ func TestBlocksSpellEverydayValuesLikeSingleRows(t *testing.T) {
 		"date":          func(c *vector.Column) { vector.Append(c, r.Int32N(40_000)-1000) },
 		"datetime(s)":   func(c *vector.Column) { vector.Append(c, anySize()>>30) },
 		"timestamp(ns)": func(c *vector.Column) { vector.Append(c, anySize()) },
-		"string":        func(c *vector.Column) { c.AppendString(strings.Repeat("x", r.IntN(40)>>r.IntN(4)+r.IntN(2000)/1999*9000)) },
+		"string": func(c *vector.Column) {
+			c.AppendString(strings.Repeat("x", r.IntN(40)>>r.IntN(4)+r.IntN(2000)/1999*9000))
+		},
 	} {
 		for _, name := range []string{"x", strings.Repeat("n", 20), strings.Repeat("n", 300)} {
 			field := schema.Field{Name: name, Type: parseType(t, text)}

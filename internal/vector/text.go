@@ -35,7 +35,9 @@ func TextCell(t schema.Type, a arrow.Array) Cell {
 }
 
 // CellOf returns a cell whose valid rows are spelled by format.
-func CellOf(a arrow.Array, format Formatter) Cell { return Cell{validity: ValidityOf(a), format: format} }
+func CellOf(a arrow.Array, format Formatter) Cell {
+	return Cell{validity: ValidityOf(a), format: format}
+}
 
 // Escaper spells values that a format may not take as they are. It is asked
 // about rows in order, and must itself deal with empty text.
