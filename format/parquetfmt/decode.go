@@ -1,0 +1,197 @@
+package parquetfmt
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+
+	parquet "github.com/parquet-go/parquet-go/format"
+
+	"github.com/weft-data/weft/internal/vector"
+)
+
+// values holds a leaf's values without nulls, in pooled buffers with slack.
+type values struct {
+	count   int
+	data    []byte // a bool takes a byte
+	offsets []byte // where the width varies: int32, one more than count
+	// lastSize is how large data was when it was last handed on.
+	lastSize int
+}
+
+func (v *values) reset(leaf *node, rows int) {
+	v.free()
+	v.data = vector.Alloc(max(rows*min(leaf.width, uuidBytes), v.lastSize+v.lastSize/8) + slack)[:0]
+	if leaf.width == 0 {
+		v.offsets = vector.Alloc(4*(rows+1) + slack)[:4]
+		clear(v.offsets)
+	}
+}
+
+func (v *values) texts() vector.Texts {
+	return vector.Texts{Offsets: vector.View[int32](v.offsets), Data: v.data}
+}
+
+func (v *values) free() {
+	vector.Free(v.data)
+	vector.Free(v.offsets)
+	v.count, v.data, v.offsets = 0, nil, nil
+}
+
+var errTooMuchText = errors.New("a few hundred rows hold over 1 GiB, which is more than can be read")
+
+// appendPlain adds n values from the plain encoding and returns what follows them.
+func (v *values) appendPlain(width int, plain []byte, n int) ([]byte, error) {
+	if int64(n)*int64(cmp.Or(width, lengthBytes)) > int64(len(plain)) {
+		return nil, errShortPage
+	}
+	v.count += n
+	if width > 0 {
+		return plain[copy(extend(&v.data, n*width), plain):], nil
+	}
+	data, at := v.data, 0
+	for i, ends := 0, vector.View[int32](extend(&v.offsets, 4*n)); i < n; i++ {
+		size := int(binary.LittleEndian.Uint32(plain[at : at+lengthBytes]))
+		if at += lengthBytes; size < 0 || size > len(plain)-at {
+			return nil, errShortPage
+		}
+		if size+slack > cap(data)-len(data) {
+			data = vector.Grow(data, size+slack)
+			v.data = data
+		}
+		data = vector.AppendShort(data, plain[at:at+size])
+		at += size
+		ends[i] = int32(len(data))
+	}
+	if v.data = data; len(data) > math.MaxInt32 {
+		return nil, errTooMuchText
+	}
+	return plain[at:], nil
+}
+
+// appendIndexed adds the values of a dictionary at the given indexes.
+func (v *values) appendIndexed(width int, dictionary *values, indexes []int32) error {
+	v.count += len(indexes)
+	dst, ok := extend(&v.data, width*len(indexes)), true
+	switch width {
+	case 0:
+		return v.appendIndexedTexts(dictionary.texts(), indexes)
+	case 4:
+		ok = gather(vector.View[uint32](dst), vector.View[uint32](dictionary.data), indexes)
+	case 8:
+		ok = gather(vector.View[uint64](dst), vector.View[uint64](dictionary.data), indexes)
+	default:
+		for i, index := range indexes {
+			if uint(index) >= uint(dictionary.count) {
+				return errBadIndex
+			}
+			copy(dst[i*width:], dictionary.data[int(index)*width:][:width])
+		}
+	}
+	if !ok {
+		return errBadIndex
+	}
+	return nil
+}
+
+var errBadIndex = damaged("a page refers to a value that its dictionary lacks")
+
+func (v *values) appendIndexedTexts(dictionary vector.Texts, indexes []int32) error {
+	data, ends := v.data, vector.View[int32](extend(&v.offsets, 4*len(indexes)))
+	for i, index := range indexes {
+		if int(uint32(index))+1 >= len(dictionary.Offsets) {
+			return errBadIndex
+		}
+		text := dictionary.At(int(index))
+		if len(text)+slack > cap(data)-len(data) {
+			if len(data)+len(text) > math.MaxInt32/2 {
+				return errTooMuchText
+			}
+			data = vector.Grow(data, len(text)+slack)
+			v.data = data
+		}
+		data = vector.AppendShort(data, text)
+		ends[i] = int32(len(data))
+	}
+	v.data = data
+	return nil
+}
+
+// valueDecoder reads the values of a chunk's pages.
+type valueDecoder struct {
+	dictionary values
+	indexed    bool
+	indexes    runs[int32]
+	bools      runs[uint8]
+	plain      []byte
+	transcoded []byte // pooled
+}
+
+func (d *valueDecoder) loadDictionary(leaf *node, p *storedPage) error {
+	if p.encoding != parquet.Plain && p.encoding != parquet.PlainDictionary || leaf.physical == parquet.Boolean {
+		return fmt.Errorf("a dictionary of %s in the encoding %s is not supported", leaf.physical, p.encoding)
+	}
+	if p.entries < 0 {
+		return errShortPage
+	}
+	d.dictionary.lastSize = len(p.values)
+	d.dictionary.reset(leaf, 0)
+	_, err := d.dictionary.appendPlain(leaf.width, p.values, p.entries)
+	return err
+}
+
+// start turns to a data page, which must outlive the reading of its values.
+func (d *valueDecoder) start(leaf *node, p *storedPage) (err error) {
+	d.indexed = p.encoding == parquet.RLEDictionary || p.encoding == parquet.PlainDictionary
+	d.plain, d.indexes, d.bools = p.values, runs[int32]{}, levelRuns(p.values, 1)
+	switch isBool := leaf.physical == parquet.Boolean; {
+	case len(p.values) == 0: // nothing but nulls
+	case d.indexed && p.values[0] > 32:
+		return errBadIndex
+	case d.indexed:
+		d.indexes = indexRuns(p.values[1:], int(p.values[0]))
+	case p.encoding == parquet.Plain:
+		d.bools.left = 8 * len(p.values) // as one packed run
+	case p.encoding == parquet.RLE && isBool:
+		d.bools.data, _, err = cutRuns(p.values, parquet.RLE)
+	default:
+		d.transcoded = d.transcoded[:0]
+		err = transcode(&d.transcoded, leaf, p)
+		d.plain = d.transcoded
+	}
+	return err
+}
+
+// decode adds the next n values to out.
+func (d *valueDecoder) decode(leaf *node, out *values, n int) (err error) {
+	switch {
+	case n == 0:
+		return nil
+	case d.indexed:
+		return d.decodeIndexed(leaf, out, n)
+	case leaf.physical == parquet.Boolean:
+		out.count += n
+		return d.bools.read(extend(&out.data, n))
+	}
+	d.plain, err = out.appendPlain(leaf.width, d.plain, n)
+	return err
+}
+
+func (d *valueDecoder) decodeIndexed(leaf *node, out *values, n int) error {
+	if d.dictionary.count == 0 {
+		return errBadIndex
+	}
+	scratch := vector.Alloc(4 * n)
+	defer vector.Free(scratch)
+	if err := d.indexes.read(vector.View[int32](scratch)); err != nil {
+		return err
+	}
+	return out.appendIndexed(leaf.width, &d.dictionary, vector.View[int32](scratch))
+}
+
+func (d *valueDecoder) free() {
+	d.dictionary.free()
+	vector.Free(d.transcoded)
+}

@@ -1,0 +1,157 @@
+package parquetfmt
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	parquet "github.com/parquet-go/parquet-go/format"
+
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/schema"
+)
+
+// selection lists the rows of an array that hold values. Nil stands for all.
+type selection []int32
+
+func (s selection) at(i int) int {
+	if s == nil {
+		return i
+	}
+	return int(s[i])
+}
+
+// appendValues adds values in the plain encoding.
+func (p *page) appendValues(a arrow.Array, rows selection) error {
+	n := a.Len()
+	if rows != nil {
+		n = len(rows)
+	}
+	if n == 0 {
+		return nil
+	}
+	if p.values == nil {
+		p.values = vector.Alloc(p.expected + slack)[:0]
+	}
+	p.count += n
+	if p.leaf.physical == parquet.ByteArray {
+		p.appendTexts(vector.TextsOf(a), rows, n)
+		return nil
+	}
+	return storeFixed(p.leaf, extend(&p.values, n*p.leaf.width), a, rows)
+}
+
+func storeFixed(leaf *node, dst []byte, a arrow.Array, rows selection) error {
+	switch kind := leaf.typ.Kind; {
+	case kind == schema.Bool:
+		storeBools(dst, a.(*array.Boolean), rows)
+	case kind == schema.Int8:
+		widen[int8](dst, a, rows)
+	case kind == schema.Int16:
+		widen[int16](dst, a, rows)
+	case kind == schema.Uint8:
+		widen[uint8](dst, a, rows)
+	case kind == schema.Uint16:
+		widen[uint16](dst, a, rows)
+	case kind == schema.Decimal:
+		return storeDecimals(leaf, dst, a, rows)
+	case kind == schema.UUID:
+		pick[[uuidBytes]byte](dst, a, rows)
+	case leaf.width == 4:
+		if pick[int32](dst, a, rows); leaf.seconds {
+			return toMilliseconds[int32](dst, math.MaxInt32)
+		}
+	default:
+		if pick[int64](dst, a, rows); leaf.seconds {
+			return toMilliseconds[int64](dst, math.MaxInt64)
+		}
+	}
+	return nil
+}
+
+func pick[T any](dst []byte, a arrow.Array, rows selection) {
+	if rows == nil {
+		copy(vector.View[T](dst), vector.Values[T](a))
+		return
+	}
+	gather(vector.View[T](dst), vector.Values[T](a), rows)
+}
+
+// gather returns false if a row is out of range.
+func gather[T any](dst, values []T, rows []int32) bool {
+	dst = dst[:len(rows)]
+	for i, row := range rows {
+		if uint(row) >= uint(len(values)) {
+			return false
+		}
+		dst[i] = values[row]
+	}
+	return true
+}
+
+func widen[T int8 | int16 | uint8 | uint16](dst []byte, a arrow.Array, rows selection) {
+	wide, values := vector.View[int32](dst), vector.Values[T](a)
+	for i := range wide {
+		wide[i] = int32(values[rows.at(i)])
+	}
+}
+
+func storeBools(dst []byte, a *array.Boolean, rows selection) {
+	bitmap, offset := a.Data().Buffers()[1].Bytes(), a.Data().Offset()
+	for i := range dst {
+		at := uint(offset + rows.at(i))
+		dst[i] = bitmap[at/8] >> (at % 8) & 1
+	}
+}
+
+func toMilliseconds[T int32 | int64](dst []byte, largest T) error {
+	values := vector.View[T](dst)
+	for i, seconds := range values {
+		if seconds > largest/1000 || seconds < -largest/1000 {
+			return fmt.Errorf("%d seconds do not fit in the milliseconds that Parquet stores; write Arrow instead", seconds)
+		}
+		values[i] *= 1000
+	}
+	return nil
+}
+
+// storeDecimals cuts each value's little-endian two's complement to the leaf's width.
+func storeDecimals(leaf *node, dst []byte, a arrow.Array, rows selection) error {
+	size := a.DataType().(arrow.FixedWidthDataType).Bytes()
+	values := a.Data().Buffers()[1].Bytes()[size*a.Data().Offset():]
+	var extensions [2][32]byte
+	copy(extensions[1][:], slices.Repeat([]byte{0xFF}, size))
+	for i, width := 0, leaf.width; len(dst) > 0; i, dst = i+1, dst[width:] {
+		value := values[size*rows.at(i):][:size]
+		if string(value[width:]) != string(extensions[value[width-1]>>7][width:size]) {
+			return fmt.Errorf("the value %s does not fit its own type %s", a.ValueStr(rows.at(i)), leaf.typ)
+		}
+		// The excess falls on the next value or on the slack.
+		*(*[16]byte)(dst[:16]) = [16]byte(value)
+		if width > 16 {
+			copy(dst[16:width], value[16:])
+		}
+		if leaf.physical == parquet.FixedLenByteArray {
+			slices.Reverse(dst[:width])
+		}
+	}
+	return nil
+}
+
+func (p *page) appendTexts(texts vector.Texts, rows selection, n int) {
+	values := vector.Grow(p.values, lengthBytes*n+len(texts.All())+slack)
+	for i := range n {
+		text := texts.At(rows.at(i))
+		values = vector.AppendShort(binary.LittleEndian.AppendUint32(values, uint32(len(text))), text)
+	}
+	p.values = values
+}
+
+// cutText splits the first byte array off values that are known to be well formed.
+func cutText(values []byte) (text, rest []byte) {
+	end := lengthBytes + int(binary.LittleEndian.Uint32(values))
+	return values[lengthBytes:end], values[end:]
+}

@@ -1,0 +1,72 @@
+// Package columnar holds what the formats with types of their own, Parquet and
+// Arrow IPC, have in common.
+package columnar
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/schema"
+)
+
+// Select returns the columns that a request wants of a file, and their
+// positions in it. It announces the repeated names that it makes unique.
+func Select(ctx context.Context, source string, stored *arrow.Schema, request batch.Request) (schema.Schema, []int, error) {
+	if stored.NumFields() > schema.MaxColumns {
+		return schema.Schema{}, nil, fmt.Errorf("it has %d columns, and the limit is %d", stored.NumFields(), schema.MaxColumns)
+	}
+	all, renamed := vector.SchemaOf(stored)
+	for _, r := range renamed {
+		batch.Notify(ctx, batch.Notice{Topic: "repeated-name", Column: r.To, Message: source + ": " + r.String()})
+	}
+	declared := batch.Request{Declared: request.Declared, Rename: request.Rename}.Declarations(nil, all.Names())
+	var fields []schema.Field
+	var positions []int
+	for i, wanted := range request.Wanted(all.Names()) {
+		field := all.Fields()[i]
+		// This is the way to read a text column whose bytes are not what its type says.
+		if d := declared[i]; d != nil && isText(field.Type) && (d.Type.Kind == schema.Bytes || d.Type.Kind == schema.String) {
+			field.Type = d.Type
+		}
+		if wanted {
+			fields, positions = append(fields, field), append(positions, i)
+		}
+	}
+	return schema.New(fields...), positions, nil
+}
+
+func isText(t schema.Type) bool { return t.Kind == schema.String || t.Kind == schema.JSON }
+
+// Batch takes over a record whose first row, counted from 1, is firstRow in the
+// source. It rejects the rows with values that their own types do not allow.
+func Batch(source string, firstRow int64, s schema.Schema, record arrow.RecordBatch) batch.Batch {
+	all := batch.Batch{RecordBatch: record, Origin: batch.RowOrigin(source, firstRow, s, record)}
+	defer all.Release()
+	var faults []batch.Fault
+	for i, field := range s.Fields() {
+		faults = slices.Concat(faults, faultsOf(field, record.Column(i)))
+	}
+	return all.Reject(faults)
+}
+
+// MaxArrowDepth is how deep Arrow's libraries nest types in IPC messages.
+const MaxArrowDepth = 63
+
+// Depth returns how many Arrow arrays lie above the deepest one.
+func Depth(s schema.Schema) int { return depthOf(s.Fields()) - 1 }
+
+func depthOf(fields []schema.Field) (depth int) {
+	for _, field := range fields {
+		inner := depthOf(field.Type.Fields)
+		if field.Type.Kind == schema.Map {
+			inner++ // the struct of entries
+		}
+		depth = max(depth, 1+inner)
+	}
+	return depth
+}
