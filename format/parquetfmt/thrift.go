@@ -117,12 +117,12 @@ func unmarshal(data []byte, v any) (int, error) {
 
 // boundedReader keeps a damaged list length from becoming a huge allocation.
 type boundedReader struct {
-	thrift.Reader
+	thrift.BytesReader
 	size int
 }
 
 func (r boundedReader) ReadList() (thrift.List, error) {
-	list, err := r.Reader.ReadList()
+	list, err := r.BytesReader.ReadList()
 	if err == nil && (list.Size < 0 || int(list.Size) > r.size-r.BytesRead()) {
 		err = errors.New("a list is longer than the data")
 	}
