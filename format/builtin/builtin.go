@@ -6,7 +6,9 @@ import (
 
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/format/csvfmt"
+	"github.com/weft-data/weft/format/ipcfmt"
 	"github.com/weft-data/weft/format/jsonfmt"
+	"github.com/weft-data/weft/format/parquetfmt"
 )
 
 // Registry returns a new registry that holds every built-in format.
@@ -17,7 +19,8 @@ func Registry() *format.Registry {
 
 		jsonfmt.Formats(),
 
-		// parquetfmt, ipcfmt
+		parquetfmt.Formats(),
+		ipcfmt.Formats(),
 
 		// xlsxfmt
 	}...) {

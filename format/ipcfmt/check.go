@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/weft-data/weft/internal/parallel"
 )
@@ -15,7 +16,7 @@ func checkColumn(a arrow.Array, rows int64) error {
 		return fmt.Errorf("it has %d values for %d rows", a.Len(), rows)
 	}
 	_, err := parallel.Guard(func() (any, error) {
-		data := textAsBytes(a.Data())
+		data := forValidation(a.Data(), textAsBytes(a.DataType()))
 		defer data.Release()
 		bytes := array.MakeFromData(data)
 		defer bytes.Release()
@@ -26,31 +27,50 @@ func checkColumn(a arrow.Array, rows int64) error {
 
 // textAsBytes hides text from arrow-go's check of UTF-8, which is slow and fails
 // the whole file. A later one rejects only the bad rows.
-func textAsBytes(data arrow.ArrayData) arrow.ArrayData {
-	var t arrow.DataType
+func textAsBytes(t arrow.DataType) arrow.DataType {
+	switch t := t.(type) {
+	case *arrow.StringType:
+		return arrow.BinaryTypes.Binary
+	case *arrow.LargeStringType:
+		return arrow.BinaryTypes.LargeBinary
+	case *arrow.StringViewType:
+		return arrow.BinaryTypes.BinaryView
+	case *arrow.ListType, *arrow.MapType:
+		return arrow.ListOf(textAsBytes(t.(arrow.ListLikeType).Elem()))
+	case *arrow.LargeListType:
+		return arrow.LargeListOf(textAsBytes(t.Elem()))
+	case *arrow.DictionaryType:
+		return &arrow.DictionaryType{IndexType: t.IndexType, ValueType: textAsBytes(t.ValueType)}
+	case arrow.ExtensionType:
+		return textAsBytes(t.StorageType())
+	case *arrow.StructType:
+		fields := t.Fields()
+		for i := range fields {
+			fields[i].Type = textAsBytes(fields[i].Type)
+		}
+		return arrow.StructOf(fields...)
+	}
+	return t
+}
+
+// forValidation returns the same buffers under the type t. It gives null arrays
+// the empty buffer that the validator wants and the IPC reader leaves out.
+func forValidation(data arrow.ArrayData, t arrow.DataType) arrow.ArrayData {
+	if encoded, ok := t.(*arrow.DictionaryType); ok {
+		values := forValidation(data.Dictionary(), encoded.ValueType)
+		defer values.Release()
+		return array.NewDataWithDictionary(t, data.Len(), data.Buffers(), data.NullN(), data.Offset(), values.(*array.Data))
+	}
 	children := make([]arrow.ArrayData, len(data.Children()))
-	fields := make([]arrow.Field, len(children))
-	for i, child := range data.Children() {
-		children[i] = textAsBytes(child)
-		defer children[i].Release()
-		fields[i] = arrow.Field{Name: fmt.Sprint(i), Type: children[i].DataType(), Nullable: true}
+	if nested, ok := t.(arrow.NestedType); ok {
+		for i, field := range nested.Fields() {
+			children[i] = forValidation(data.Children()[i], field.Type)
+			defer children[i].Release()
+		}
 	}
-	switch data.DataType().ID() {
-	case arrow.STRING:
-		t = arrow.BinaryTypes.Binary
-	case arrow.LARGE_STRING:
-		t = arrow.BinaryTypes.LargeBinary
-	case arrow.STRING_VIEW:
-		t = arrow.BinaryTypes.BinaryView
-	case arrow.STRUCT:
-		t = arrow.StructOf(fields...)
-	case arrow.LIST, arrow.MAP:
-		t = arrow.ListOfField(fields[0])
-	case arrow.LARGE_LIST:
-		t = arrow.LargeListOfField(fields[0])
-	default:
-		data.Retain()
-		return data
+	buffers := data.Buffers()
+	if len(buffers) == 0 {
+		buffers = []*memory.Buffer{nil}
 	}
-	return array.NewData(t, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
+	return array.NewData(t, data.Len(), buffers, children, data.NullN(), data.Offset())
 }

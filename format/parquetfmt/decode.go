@@ -61,7 +61,7 @@ func (v *values) appendPlain(width int, plain []byte, n int) ([]byte, error) {
 			data = vector.Grow(data, size+slack)
 			v.data = data
 		}
-		data = vector.AppendShort(data, plain[at:at+size])
+		data = appendShort(data, plain[at:at+size])
 		at += size
 		ends[i] = int32(len(data))
 	}
@@ -112,7 +112,7 @@ func (v *values) appendIndexedTexts(dictionary vector.Texts, indexes []int32) er
 			data = vector.Grow(data, len(text)+slack)
 			v.data = data
 		}
-		data = vector.AppendShort(data, text)
+		data = appendShort(data, text)
 		ends[i] = int32(len(data))
 	}
 	v.data = data

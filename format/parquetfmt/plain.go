@@ -145,7 +145,7 @@ func (p *page) appendTexts(texts vector.Texts, rows selection, n int) {
 	values := vector.Grow(p.values, lengthBytes*n+len(texts.All())+slack)
 	for i := range n {
 		text := texts.At(rows.at(i))
-		values = vector.AppendShort(binary.LittleEndian.AppendUint32(values, uint32(len(text))), text)
+		values = appendShort(binary.LittleEndian.AppendUint32(values, uint32(len(text))), text)
 	}
 	p.values = values
 }
@@ -154,4 +154,14 @@ func (p *page) appendTexts(texts vector.Texts, rows selection, n int) {
 func cutText(values []byte) (text, rest []byte) {
 	end := lengthBytes + int(binary.LittleEndian.Uint32(values))
 	return values[lengthBytes:end], values[end:]
+}
+
+// appendShort is append for text that is mostly short, where one fixed move
+// beats a call that branches on the size. It may use both slices' spare capacity.
+func appendShort(dst, text []byte) []byte {
+	if n := len(dst); len(text) <= slack && cap(text) >= slack && cap(dst)-n >= slack {
+		*(*[slack]byte)(dst[n : n+slack]) = [slack]byte(text[:slack])
+		return dst[:n+len(text)]
+	}
+	return append(dst, text...)
 }

@@ -110,19 +110,25 @@ func marshal(v any) ([]byte, error) { return thrift.Marshal(compact, v) }
 // unmarshal decodes the start of data and returns its length. Strings and bytes
 // in v point into data.
 func unmarshal(data []byte, v any) (int, error) {
-	r := boundedReader{compact.NewReaderFromBytes(data), len(data)}
+	r := boundedReader{compact.NewReaderFromBytes(data).(skippingReader), len(data)}
 	err := thrift.NewDecoder(r).Decode(v)
 	return r.BytesRead(), err
 }
 
+// skippingReader includes the method that the decoder looks for to pass over unknown fields.
+type skippingReader interface {
+	thrift.Reader
+	Discard(int) (int, error)
+}
+
 // boundedReader keeps a damaged list length from becoming a huge allocation.
 type boundedReader struct {
-	thrift.BytesReader
+	skippingReader
 	size int
 }
 
 func (r boundedReader) ReadList() (thrift.List, error) {
-	list, err := r.BytesReader.ReadList()
+	list, err := r.skippingReader.ReadList()
 	if err == nil && (list.Size < 0 || int(list.Size) > r.size-r.BytesRead()) {
 		err = errors.New("a list is longer than the data")
 	}

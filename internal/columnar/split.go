@@ -5,6 +5,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/weft-data/weft/internal/vector"
 )
 
 // Size estimates the bytes that a record's values take once normalised. It
@@ -54,8 +56,11 @@ func sizeOf(a arrow.Array, from, to int) int64 {
 		return 0
 	}
 	switch a := a.(type) {
-	case array.BinaryLike:
-		return offsetBytes*rows + a.ValueOffset64(to) - a.ValueOffset64(from)
+	case *array.String, *array.Binary:
+		offsets := vector.OffsetsOf(a)
+		return offsetBytes*rows + int64(offsets[to]-offsets[from])
+	case interface{ ValueOffsets() []int64 }:
+		return offsetBytes*rows + a.ValueOffsets()[to] - a.ValueOffsets()[from]
 	case array.ViewLike:
 		size := offsetBytes * rows
 		for row := from; row < to; row++ {
