@@ -194,7 +194,10 @@ func Hint(name string, known []string) string {
 	if len(known) == 0 {
 		return ""
 	}
-	return "; expected one of " + strings.Join(known, " ")
+	if slices.Contains(known, ",") {
+		return fmt.Sprintf("; expected one of %q", known)
+	}
+	return "; expected one of " + strings.Join(known, ", ")
 }
 
 // Nearest returns the known name that a misspelt one probably means, or "".

@@ -110,7 +110,7 @@ func scalarKind(from *yaml.Node) Kind {
 	switch tag := from.ShortTag(); {
 	case tag == "!!null":
 		return NullKind
-	case tag == "!!bool":
+	case tag == "!!bool" && (strings.EqualFold(from.Value, "true") || strings.EqualFold(from.Value, "false")):
 		return BoolKind
 	case (tag == "!!int" || tag == "!!float") && isJSONNumber(from.Value):
 		return NumberKind
@@ -119,7 +119,7 @@ func scalarKind(from *yaml.Node) Kind {
 }
 
 func isJSONNumber(text string) bool {
-	return json.Valid([]byte(text)) && strings.ContainsAny(text[:1], "-0123456789")
+	return json.Valid([]byte(text)) && strings.ContainsAny(text[:1], "-0123456789") && text == strings.TrimSpace(text)
 }
 
 func (t *yamlTree) mapping(from *yaml.Node, depth int) Node {

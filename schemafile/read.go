@@ -132,11 +132,11 @@ func defaultOf(given document.Node, field schema.Field) (any, error) {
 	}
 	var typed any = given.Text
 	if !given.IsScalar() || field.Type.Kind == schema.JSON {
-		typed = given.Value()
-	}
-	typed, err := value.Normalize(typed)
-	if err != nil {
-		return nil, err
+		text, err := given.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		typed = value.JSON(text)
 	}
 	// The default may be spelled as the input's values are, or in the plain way.
 	if converted, err := value.Convert(typed, field, true); err == nil {

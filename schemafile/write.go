@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
-	"go.yaml.in/yaml/v4"
-
+	"github.com/weft-data/weft/document"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
@@ -54,11 +54,13 @@ func entries(field schema.Field) []string {
 	return list
 }
 
-// scalar leaves a word bare if YAML reads it back as that word. Every escape
-// that Go's quoting produces for valid UTF-8 is YAML's too.
+// scalar leaves a word bare if any YAML reader takes it as that word. Every escape
+// that Go's quoting produces is YAML's too.
 func scalar(text string) string {
-	isWord := !strings.ContainsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if isWord && (&yaml.Node{Kind: yaml.ScalarNode, Value: text}).ShortTag() == "!!str" {
+	first, _ := utf8.DecodeRuneInString(text)
+	isWord := unicode.IsLetter(first) &&
+		!strings.ContainsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if isWord && !strings.EqualFold(text, "null") && !document.Of(text).IsBool() {
 		return text
 	}
 	return strconv.Quote(text)

@@ -86,7 +86,8 @@ func flagUsages(flags *pflag.FlagSet) string {
 	for _, title := range titles {
 		fmt.Fprintf(&text, "\n%s:\n%s", title, groups[title].FlagUsagesWrapped(helpWidth))
 	}
-	return text.String()
+	// pflag spells an optional value as if it could follow a space.
+	return strings.Replace(text.String(), " DEPTH[=true]", "[=DEPTH]     ", 1)
 }
 
 // suggestFlag adds the nearest flag to the error about an unknown one.
