@@ -75,11 +75,14 @@ func (c catalog) find(name string) (column, error) {
 }
 
 func missingColumn(name string, known []string) error {
-	hint := ""
-	if near, ok := nearest(name, known); ok {
-		hint = fmt.Sprintf(" (did you mean %q?)", near)
+	near, found := nearest(name, known)
+	switch {
+	case !found:
+		return fmt.Errorf("there is no column %q; the input has %s", name, value.ListNames(known))
+	case looselySame(name, near): // a source that took the hint has left the other columns out
+		return fmt.Errorf("there is no column %q (did you mean %q?)", name, near)
 	}
-	return fmt.Errorf("there is no column %q%s; the input has %s", name, hint, value.ListNames(known))
+	return fmt.Errorf("there is no column %q (did you mean %q?); the input has %s", name, near, value.ListNames(known))
 }
 
 func nearest(name string, known []string) (best string, found bool) {

@@ -2,8 +2,6 @@ package process_test
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -14,14 +12,7 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-func TestMain(m *testing.M) {
-	code := m.Run()
-	if left := vector.Outstanding(); left != 0 {
-		fmt.Println(left, "pooled buffers were not released")
-		code = 1
-	}
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { batchtest.Main(m) }
 
 // columns parses "name: type, ...".
 func columns(text string) schema.Schema {

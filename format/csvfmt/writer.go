@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -21,14 +19,11 @@ import (
 // NewWriter returns a writer of RFC 4180 CSV with \n line ends. Null is an empty
 // cell and the empty string is "".
 func NewWriter(options format.WriteOptions) (batch.Writer, error) {
-	delimiter := cmp.Or(options.Delimiter, ",")
-	if delimiter == "tab" || delimiter == `\t` {
-		delimiter = "\t"
+	d, err := newDialect(format.ReadOptions{Delimiter: cmp.Or(options.Delimiter, ",")})
+	if err != nil {
+		return nil, err
 	}
-	if utf8.RuneCountInString(delimiter) != 1 || !utf8.ValidString(delimiter) || strings.ContainsAny(delimiter, alwaysQuoted) {
-		return nil, fmt.Errorf("cannot write with the delimiter %q: give one character other than a quote or a line end, or tab", delimiter)
-	}
-	return writer{delimiter}, nil
+	return writer{d.delimiter}, nil
 }
 
 // NewTSVWriter is [NewWriter] with a tab as the default delimiter.

@@ -2,7 +2,6 @@ package vector_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -11,18 +10,12 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/weft-data/weft/batch/batchtest"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 )
 
-func TestMain(m *testing.M) {
-	code := m.Run()
-	if left := vector.Outstanding(); left != 0 {
-		fmt.Println(left, "pooled buffers were not released")
-		code = 1
-	}
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { batchtest.Main(m) }
 
 func parseType(t testing.TB, text string) schema.Type {
 	t.Helper()
