@@ -114,24 +114,29 @@ func (c *chunk) loadRecords(loader *grid.Loader, t *tokenizer, offset uint32) {
 	loader.Load(&t.shaped)
 }
 
-// lastRows returns the last rows that were loaded, with an empty one for each blank line.
+// lastRows returns the last rows that were loaded, with an empty one for each
+// other line among them.
 func (c *chunk) lastRows() (rows []grid.Row) {
-	for row := max(len(c.rows)-grid.FooterRows, 0); row < len(c.rows); row++ {
+	end := len(c.text)
+	addGap := func(start int) {
+		rows = append(rows, make([]grid.Row, min(countLines(c.text[start:end]), grid.FooterRows))...)
+	}
+	for row := len(c.rows) - 1; row >= 0 && len(rows) < grid.FooterRows; row-- {
 		t, length := c.rescan(row)
 		cells := make([]string, len(t.shaped.Starts))
 		for i := range cells {
 			cells[i] = string(t.shaped.Cell(i))
 		}
 		t.release()
-		rows = append(rows, grid.Row{Position: c.Position(row), Cells: cells})
-		next := uint32(len(c.text))
-		if row+1 < len(c.rows) {
-			next = c.rows[row+1]
-		}
-		gap := countLines(c.text[c.rows[row]+uint32(length) : next])
-		rows = append(rows, slices.Repeat([]grid.Row{{}}, int(min(gap, grid.FooterRows)))...)
+		addGap(int(c.rows[row]) + length)
+		rows, end = append(rows, grid.Row{Position: c.Position(row), Cells: cells}), int(c.rows[row])
 	}
-	return rows[max(len(rows)-grid.FooterRows, 0):]
+	if len(rows) < grid.FooterRows {
+		addGap(0)
+	}
+	rows = rows[:min(len(rows), grid.FooterRows)]
+	slices.Reverse(rows)
+	return rows
 }
 
 // rescan returns a tokenizer whose shaped block is one row, and that row's length.

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -164,8 +165,7 @@ func (p *Parser) otherKind() error {
 func (p *Parser) parseNumeral(text []byte) (Words, error) {
 	a, ok := amount{numeral: text}, true
 	if p.format != "" {
-		a, ok = scanAmount(text)
-		a.label = trimPlus(a.label)
+		a, ok = scanAmount(bytes.TrimPrefix(text, []byte("+")))
 		percent := string(a.label) == "%"
 		ok = ok && (p.format == percentFormat && percent || p.format == currencyFormat && (len(a.label) == 0 || isCurrency(a.label)))
 	}
@@ -191,13 +191,6 @@ func (p *Parser) parseNumeral(text []byte) (Words, error) {
 		n.exponent -= 2
 	}
 	return p.fromNumber(&n)
-}
-
-func trimPlus(label []byte) []byte {
-	if hasPrefix(label, "+") {
-		return label[1:]
-	}
-	return label
 }
 
 // parseNonNumeral reads NaN and the infinities, and otherwise sharpens err.
