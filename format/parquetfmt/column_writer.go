@@ -38,7 +38,7 @@ func (c *columnWriter) append(column arrow.Array) error {
 	}
 	if len(c.open.values) >= c.pageBytes || c.open.entries >= c.pageBytes {
 		// The next page is likely to be as large, which saves growing it by steps.
-		size := min(len(c.open.values), 2*c.pageBytes)
+		size := min(len(c.open.values), 2*c.pageBytes) * 9 / 8
 		c.endPage(false)
 		c.open.expected = size
 	}

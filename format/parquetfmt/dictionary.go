@@ -26,6 +26,8 @@ type dictionary struct {
 	values []byte // in the plain encoding
 	count  int
 	table  []byte // open addressing over uint16 slots: an index plus one, or 0
+	direct bool   // the table has a slot for each integer from base on, so needs no hash
+	base   uint64
 	keys   []byte // a textKey for each byte array
 	seen   int    // values indexed
 	runs   int    // of equal values among them
@@ -50,7 +52,6 @@ func (d *dictionary) index(leaf *node, indexes []int32, values []byte, last bool
 	pays := true
 	for rest := indexes; len(rest) > 0 && pays; {
 		step := rest[:min(len(rest), dictionaryStep)]
-		d.reserve(leaf.width, len(step))
 		switch leaf.width {
 		case 0:
 			values = d.indexTexts(step, values)
@@ -101,19 +102,22 @@ func countRuns(indexes []int32) int {
 	return runs
 }
 
-// reserve makes room in the table for n more values.
+// newTable replaces the table by an empty one with more than the given slots.
+func (d *dictionary) newTable(slots int) {
+	vector.Free(d.table)
+	d.table = vector.Alloc(2 << bits.Len(uint(slots)))
+	clear(d.table)
+}
+
+// reserve makes the table a hashed one with room for n more values. It is kept
+// sparse, since each collision costs a mispredicted branch.
 func (d *dictionary) reserve(width, n int) {
-	const slotsPerValue = 2
-	if width == 0 {
-		d.keys = vector.Grow(d.keys, n*textKeyBytes)
-	}
-	d.values = vector.Grow(d.values, n*width+slack)
-	if slotsPerValue*(d.count+n) <= len(d.table)/2 {
+	slots := 4*d.count + 2*n
+	if slots <= len(d.table)/2 && !d.direct {
 		return
 	}
-	vector.Free(d.table)
-	d.table = vector.Alloc(2 << bits.Len(uint(slotsPerValue*(d.count+n))))
-	clear(d.table)
+	d.newTable(slots)
+	d.direct = false
 	table, shift := d.slots()
 	for i := range d.count {
 		slot := d.hashAt(width, i) >> shift
@@ -136,9 +140,9 @@ func (d *dictionary) hashAt(width, i int) uint64 {
 		key := vector.View[textKey](d.keys)[i]
 		return hashText(key.head, key.tail)
 	case 4:
-		return hashNumber(uint64(vector.View[uint32](d.values)[i]))
+		return hashNumber(uint64(binary.LittleEndian.Uint32(d.values[4*i : 4*i+4])))
 	}
-	return hashNumber(vector.View[uint64](d.values)[i])
+	return hashNumber(binary.LittleEndian.Uint64(d.values[8*i : 8*i+8]))
 }
 
 // hashNumber folds the high bits down, as they are all that round floats have.
@@ -151,10 +155,67 @@ func hashText(head, tail uint64) uint64 {
 
 // indexNumbers consumes a value for each index and returns the rest.
 func indexNumbers[T uint32 | uint64](d *dictionary, indexes []int32, plain []byte) []byte {
-	values, known := vector.View[T](plain), vector.View[T](d.values[:cap(d.values)])
+	width := binary.Size(T(0))
+	d.values = vector.Grow(d.values, len(indexes)*width+slack)
+	values, known := vector.View[T](plain)[:len(indexes)], vector.View[T](d.values[:cap(d.values)])
+	if d.table == nil {
+		tryDirect(d, values)
+	}
+	done := 0
+	if d.direct {
+		done = indexDirect(d, indexes, values, known)
+	}
+	if done < len(values) {
+		d.reserve(width, len(values))
+		indexHashed(d, indexes[done:], values[done:], known)
+	}
+	d.values = d.values[:d.count*width]
+	return plain[len(indexes)*width:]
+}
+
+// tryDirect starts a direct table if the first values lie close together. It
+// leaves room on both sides of them.
+func tryDirect[T uint32 | uint64](d *dictionary, sample []T) {
+	var below, above int64 // from the first, so that a range may cross zero
+	reach := int64(16 * len(sample))
+	for _, v := range sample {
+		offset := int64(v-sample[0]+T(reach)) - reach
+		if below, above = min(below, offset), max(above, offset); below < -reach || above > reach {
+			return
+		}
+	}
+	span := int(above - below)
+	d.newTable(span + span/4 + 256)
+	d.direct, d.base = true, uint64(sample[0]+T(below)-T((len(d.table)/2-span)/2))
+}
+
+// indexDirect returns how many values it indexed before one fell outside the table.
+func indexDirect[T uint32 | uint64](d *dictionary, indexes []int32, values, known []T) int {
+	table, base, count := vector.View[uint16](d.table), T(d.base), d.count
+	indexes = indexes[:len(values)]
+	for i, v := range values {
+		slot := uint64(v - base)
+		if slot >= uint64(len(table)) {
+			d.count = count
+			return i
+		}
+		at := int(table[slot])
+		if at == 0 {
+			known[count] = v
+			count++
+			at, table[slot] = count, uint16(count)
+		}
+		indexes[i] = int32(at - 1)
+	}
+	d.count = count
+	return len(values)
+}
+
+func indexHashed[T uint32 | uint64](d *dictionary, indexes []int32, values, known []T) {
 	table, shift := d.slots()
 	count := d.count
-	for i, v := range values[:len(indexes)] {
+	indexes = indexes[:len(values)]
+	for i, v := range values {
 		slot := hashNumber(uint64(v)) >> shift
 		at := int(table[slot])
 		for at != 0 && known[at-1] != v {
@@ -168,9 +229,7 @@ func indexNumbers[T uint32 | uint64](d *dictionary, indexes []int32, plain []byt
 		}
 		indexes[i] = int32(at - 1)
 	}
-	width := len(plain) / len(values)
-	d.count, d.values = count, d.values[:count*width]
-	return plain[len(indexes)*width:]
+	d.count = count
 }
 
 // keyMasks holds, for each size up to 16, masks for that many bytes.
@@ -183,6 +242,8 @@ var keyMasks = func() (masks [17][2]uint64) {
 
 // indexTexts is indexNumbers for byte arrays, which must have slack.
 func (d *dictionary) indexTexts(indexes []int32, plain []byte) []byte {
+	d.reserve(0, len(indexes))
+	d.keys = vector.Grow(d.keys, len(indexes)*textKeyBytes)
 	keys := vector.View[textKey](d.keys[:cap(d.keys)])
 	table, shift := d.slots()
 	start := 0

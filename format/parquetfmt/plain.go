@@ -33,15 +33,27 @@ func (p *page) appendValues(a arrow.Array, rows selection) error {
 	if n == 0 {
 		return nil
 	}
-	if p.values == nil {
-		p.values = vector.Alloc(p.expected + slack)[:0]
-	}
-	p.count += n
+	dst := p.extendValues(n)
 	if p.leaf.physical == parquet.ByteArray {
 		p.appendTexts(vector.TextsOf(a), rows, n)
 		return nil
 	}
-	return storeFixed(p.leaf, extend(&p.values, n*p.leaf.width), a, rows)
+	return storeFixed(p.leaf, dst, a, rows)
+}
+
+// extendValues counts n more values and returns their place, if their width is fixed.
+func (p *page) extendValues(n int) []byte {
+	if p.values == nil {
+		p.values = vector.Alloc(max(p.expected, n*p.leaf.width) + slack)[:0]
+	}
+	p.count += n
+	return extend(&p.values, n*p.leaf.width)
+}
+
+// isStoredAsIs reports whether Arrow and Parquet hold a leaf in the same 4 or 8 bytes.
+func isStoredAsIs(leaf *node) bool {
+	kind := leaf.typ.Kind
+	return kind.Bits() >= 32 || kind == schema.Date || kind.HasUnit() && !leaf.seconds
 }
 
 func storeFixed(leaf *node, dst []byte, a arrow.Array, rows selection) error {
@@ -160,7 +172,8 @@ func cutText(values []byte) (text, rest []byte) {
 // beats a call that branches on the size. It may use both slices' spare capacity.
 func appendShort(dst, text []byte) []byte {
 	if n := len(dst); len(text) <= slack && cap(text) >= slack && cap(dst)-n >= slack {
-		*(*[slack]byte)(dst[n : n+slack]) = [slack]byte(text[:slack])
+		to, from := dst[n:n+slack], text[:slack]
+		*(*[16]byte)(to), *(*[16]byte)(to[16:]) = [16]byte(from), [16]byte(from[16:])
 		return dst[:n+len(text)]
 	}
 	return append(dst, text...)

@@ -1,9 +1,9 @@
 package parquetfmt
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
-	"math/bits"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -44,18 +44,33 @@ func (p *page) shredNullable(a arrow.Array) error {
 	defer vector.Free(bitmap)
 	clear(bitmap)
 	bitutil.CopyBitmap(a.NullBitmapBytes(), a.Data().Offset(), a.Len(), bitmap, 0)
-	unpackBits(extend(&p.definitions, a.Len()), bitmap, p.leaf.present-1)
-
-	scratch := vector.Alloc(4 * a.Len())
+	definitions, absent := extend(&p.definitions, a.Len()), p.leaf.present-1
+	unpackBits(definitions, bitmap, absent)
+	switch count := bytes.Count(definitions, []byte{p.leaf.present}); {
+	case isStoredAsIs(p.leaf) && p.leaf.width == 4:
+		dropNulls(p.extendValues(count), vector.Values[int32](a), definitions, absent)
+		return nil
+	case isStoredAsIs(p.leaf):
+		dropNulls(p.extendValues(count), vector.Values[int64](a), definitions, absent)
+		return nil
+	}
+	scratch := vector.Alloc(4 * (a.Len() + 1))
 	defer vector.Free(scratch)
 	rows, n := vector.View[int32](scratch), 0
-	for first := 0; first < a.Len(); first += 64 {
-		for word := binary.LittleEndian.Uint64(bitmap[first/8:]); word != 0; word &= word - 1 {
-			rows[n] = int32(first + bits.TrailingZeros64(word))
-			n++
-		}
+	for row, definition := range definitions {
+		rows[n] = int32(row)
+		n += int(definition - absent)
 	}
 	return p.appendValues(a, rows[:n])
+}
+
+// dropNulls needs slack after plain, as it stores every value to avoid a branch.
+func dropNulls[T any](plain []byte, values []T, definitions []byte, absent uint8) {
+	dst, n := vector.View[T](plain[:cap(plain)]), 0
+	for row, definition := range definitions[:len(values)] {
+		dst[n] = values[row]
+		n += int(definition - absent)
+	}
 }
 
 // unpackBits sets each byte of dst, which has slack, to base plus a bit.
