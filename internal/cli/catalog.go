@@ -9,7 +9,7 @@ import (
 func newCatalog() *pipeline.Catalog {
 	catalog := pipeline.NewCatalog()
 	for _, register := range []func(*pipeline.Catalog) error{
-		// sql
+		registerSQL,
 
 		// object stores
 

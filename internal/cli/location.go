@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/weft-data/weft/connector/sqldb"
 	"github.com/weft-data/weft/document"
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/pipeline"
@@ -17,7 +18,7 @@ func (t *translator) end(side, location string, isDataset func(path string) bool
 	known := map[string][]document.Descriptor{"source": t.validator.Sources, "sink": t.validator.Sinks}[side]
 	variable, indirect := strings.CutPrefix(location, "env:")
 	if indirect {
-		if location = os.Getenv(variable); location == "" || t.isDatabase(location) {
+		if location = os.Getenv(variable); location == "" || sqldb.Scheme(location) != "" {
 			return t.component(side, "sql", known).set("connection_url_env", variable), nil
 		}
 		if !strings.Contains(location, "://") {
@@ -32,7 +33,7 @@ func (t *translator) end(side, location string, isDataset func(path string) bool
 		return t.component(side, "bigquery", known).set("project", project).set("dataset", dataset), nil
 	}
 	switch {
-	case t.isDatabase(location):
+	case sqldb.Scheme(location) != "":
 		return t.component(side, "sql", known).set("url", location), nil
 	case strings.Contains(location, "://") && !t.isStorageURL(location):
 		scheme, _, _ := strings.Cut(location, "://") // the rest may hold a password
@@ -123,21 +124,10 @@ func (s *section) moveTable(flag string) {
 		return
 	}
 	table := s.flags.take(flag)[0]
-	if schema, name := splitName(table); s.takes("schema") {
+	if schema, name := sqldb.SplitName(table); s.takes("schema") {
 		if table = name; schema != "" {
 			s.put(flag, "schema", document.Of(schema))
 		}
 	}
 	s.put(flag, "table_name", document.Of(table))
-}
-
-func (t *translator) isDatabase(location string) bool {
-	return strings.HasPrefix(location, "sqlite:") || strings.Contains(location, "://") && !t.isStorageURL(location) && !strings.HasPrefix(location, "bigquery:")
-}
-
-func splitName(table string) (schema, name string) {
-	if schema, name, ok := strings.Cut(table, "."); ok {
-		return schema, name
-	}
-	return "", table
 }

@@ -1,0 +1,121 @@
+package sqldb
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/route"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/partition"
+	"github.com/weft-data/weft/schema"
+)
+
+// tally counts rows by partition.
+type tally map[partition.Key]int64
+
+func (t tally) add(groups route.Groups) {
+	rows := make([]int64, len(groups.Keys))
+	for _, run := range groups.Runs {
+		rows[run.Group] += int64(run.End - run.Start)
+	}
+	for group, key := range groups.Keys {
+		t[key] += rows[group]
+	}
+}
+
+// census is what some partitions of a table hold.
+type census struct {
+	column Column
+	rows   tally
+	// texts holds their values when times are stored as plain text, which only
+	// Weft can place in periods.
+	texts map[partition.Key]bool
+}
+
+// count finds the stored rows' partitions by the same rules as the input's. Nil
+// keys count them all.
+func (s *stored) count(ctx context.Context, scheme partition.Scheme, keys []partition.Key) (c census, err error) {
+	if c.column, err = s.column(scheme.Column); err != nil {
+		return c, err
+	}
+	c.rows = tally{}
+	if scheme.Every != "" && c.column.Type.Kind == schema.String {
+		c.texts = map[partition.Key]bool{}
+	}
+	wanted := partition.Window(keys).Set()
+	err = s.scan(ctx, c.column, s.covering(c.column, scheme, keys), func(one schema.Schema) (func(batch.Batch) error, error) {
+		router, err := route.NewRouter(scheme, one)
+		return func(rows batch.Batch) error {
+			groups := router.Group(rows.RecordBatch)
+			c.rows.add(groups)
+			for _, run := range groups.Runs {
+				if c.texts != nil && wanted[groups.Keys[run.Group]] {
+					c.addTexts(vector.Text(one.Fields()[0].Type, rows.Column(0)), run)
+				}
+			}
+			return nil
+		}, err
+	})
+	if scheme.Every != "" {
+		delete(c.rows, partition.Key{Null: true}) // such rows are in no period
+	}
+	return c, err
+}
+
+func (c census) addTexts(text vector.Formatter, run route.Run) {
+	for row := run.Start; row < run.End; row++ {
+		c.texts[partition.Key{Text: string(text(nil, int(row)))}] = true
+	}
+}
+
+// clearPartitions applies the rules of a partitioned write, and deletes the rows
+// that it replaces.
+func (s *stored) clearPartitions(ctx context.Context, scope batch.Scope, written tally) error {
+	keys := scope.Touched(slices.Collect(maps.Keys(written)))
+	if len(keys) == 0 {
+		return nil
+	}
+	found, err := s.count(ctx, scope.Scheme, keys)
+	if err != nil {
+		return err
+	}
+	var doomed int64
+	for _, key := range keys {
+		if _, err := scope.Decide(ctx, s.Table.String(), batch.Change{Key: key, Has: found.rows[key], Gets: written[key]}); err != nil {
+			return err
+		}
+		doomed += found.rows[key]
+	}
+	if scope.Intent() != batch.Replace {
+		return nil
+	}
+	conditions, err := s.matching(found.column, scope.Scheme, keys)
+	if found.texts != nil && found.column.Compare != "" {
+		conditions, err = s.matchingValues(found.column, slices.Collect(maps.Keys(found.texts)))
+	}
+	if err != nil {
+		return err
+	}
+	return s.deleteExactly(ctx, conditions, doomed, found.column)
+}
+
+// deleteExactly is the last guard against a database that compares otherwise than Weft.
+func (s *stored) deleteExactly(ctx context.Context, conditions []condition, want int64, by Column) error {
+	var deleted int64
+	for _, where := range conditions {
+		text, args := where.clause(s.Syntax)
+		n, err := s.session.Exec(ctx, "DELETE FROM "+s.quoted+text, args...)
+		if err != nil {
+			return err
+		}
+		deleted += n
+	}
+	if deleted != want {
+		return fmt.Errorf("the partitions hold %d rows, but the database finds %d by column %q (%s), so nothing was replaced: "+
+			"another program is writing, or the column holds values that are not of its type", want, deleted, by.Name, by.SQL)
+	}
+	return nil
+}
