@@ -67,8 +67,8 @@ p.yaml, line 8: processors[1].by[1]: expected text, found a list
 p.yaml, line 9: processors[2]: give a "type": one of sample
 p.yaml, line 10: processors[3]: expected a mapping, found text
 p.yaml, line 11: sink.parameters.a: expected one value, found a list
-p.yaml, line 11: sink: the key "table_name" is missing
 p.yaml, line 11: sink: give only one of url and url_env
+p.yaml, line 11: sink: the key "table_name" is missing
 p.yaml, line 12: partition.every: "days" is not allowed; did you mean "day"?
 p.yaml, line 13: max_rejects: "many" is neither a number of rows, such as 100, nor a share, such as 0.5%
 p.yaml, line 14: colour: unknown key; expected one of version, source, processors, sink, partition, window, rejects, max_rejects, report, threads, dry_run, quiet`

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Validate returns everything that keeps a mapping from fitting the descriptor.
@@ -25,54 +23,68 @@ func (c *checker) fail(at Node, path, format string, args ...any) {
 
 func (c *checker) expect(ok bool, at Node, path, wanted string) bool {
 	if !ok {
-		hint := ""
+		advice := ""
 		if at.Kind == NullKind {
-			hint = " (the word null needs quotes)"
+			advice = " (the word null needs quotes)"
 		}
-		c.fail(at, path, "expected %s, found %s%s", wanted, at.describe(), hint)
+		c.fail(at, path, "expected %s, found %s%s", wanted, at.describe(), advice)
 	}
 	return ok
 }
 
 func (c *checker) mapping(d Descriptor, node Node, path string) {
-	before := len(c.problems)
-	var names, meant []string
+	meant := c.unknownKeys(d, node, path)
+	sound := true
+	for _, item := range node.Items {
+		if option, known := d.Option(item.Key); known && (item.Kind != NullKind || option.Required) {
+			before := len(c.problems)
+			c.option(option, item, join(path, item.Key))
+			sound = sound && (len(c.problems) == before || option.Type == Component)
+		}
+	}
+	groups := slices.Clone(d.OneOf)
+	for _, option := range d.Options {
+		if option.Required && node.index(option.Name) < 0 {
+			groups = append(groups, []string{option.Name})
+		}
+	}
+	for _, group := range groups {
+		sound = c.exactlyOne(group, node, path, meant) && sound
+	}
+	if sound && d.Check != nil {
+		c.report(d.Check(node), node, path)
+	}
+}
+
+// unknownKeys reports them, and returns the names that they probably stand for.
+func (c *checker) unknownKeys(d Descriptor, node Node, path string) map[string]bool {
+	var names []string
 	for _, option := range d.Options {
 		names = append(names, option.Name)
 	}
+	meant := map[string]bool{}
 	for _, item := range node.Items {
-		option, known := d.Option(item.Key)
-		switch {
-		case !known && (item.Key != "type" || d.Type == ""):
-			c.fail(item, join(path, item.Key), "unknown key%s", Hint(item.Key, names))
-			meant = append(meant, Nearest(item.Key, names))
-		case known && (item.Kind != NullKind || option.Required):
-			c.option(option, item, join(path, item.Key))
+		if !slices.Contains(names, item.Key) && (item.Key != "type" || d.Type == "") {
+			c.fail(item, join(path, item.Key), "unknown key%s", hint(item.Key, names))
+			meant[Nearest(item.Key, names)] = true
 		}
 	}
-	// A misspelt key is one mistake, not an unknown key and a missing one.
-	for _, option := range d.Options {
-		if option.Required && node.index(option.Name) < 0 && !slices.Contains(meant, option.Name) {
-			c.fail(node, path, "the key %q is missing", option.Name)
-		}
-	}
-	for _, group := range d.OneOf {
-		given := slices.DeleteFunc(slices.Clone(group), func(name string) bool { return !node.Has(name) })
-		if len(given) > 1 {
-			c.fail(node, path, "give only one of %s", strings.Join(given, " and "))
-		} else if len(given) == 0 && !slices.ContainsFunc(group, func(name string) bool { return slices.Contains(meant, name) }) {
-			c.fail(node, path, "give %s", strings.Join(group, " or "))
-		}
-	}
-	c.custom(d.Check, node, path, before)
+	return meant
 }
 
-// custom runs a Check unless the value has added to the problems there were before.
-func (c *checker) custom(check func(Node) error, node Node, path string, before int) {
-	if check == nil || len(c.problems) > before {
-		return
+func (c *checker) exactlyOne(group []string, node Node, path string, meant map[string]bool) bool {
+	given := slices.DeleteFunc(slices.Clone(group), func(name string) bool { return !node.Has(name) })
+	switch {
+	case len(given) > 1:
+		c.fail(node, path, "give only one of %s", strings.Join(given, " and "))
+	case len(given) == 1 || slices.ContainsFunc(group, func(name string) bool { return meant[name] }):
+		// A misspelt key is one mistake, not an unknown key and a missing one.
+	case len(group) == 1:
+		c.fail(node, path, "the key %q is missing", group[0])
+	default:
+		c.fail(node, path, "give %s", strings.Join(group, " or "))
 	}
-	c.report(check(node), node, path)
+	return len(given) == 1
 }
 
 func (c *checker) report(err error, node Node, path string) {
@@ -129,7 +141,7 @@ func (c *checker) value(option Option, node Node, path string) {
 	switch option.Type {
 	case Text, URL:
 		if c.expect(node.IsScalar(), node, path, "text") && option.Choices != nil && !slices.Contains(option.Choices, node.Text) {
-			c.fail(node, path, "%q is not allowed%s", node.Text, Hint(node.Text, option.Choices))
+			c.fail(node, path, "%q is not allowed%s", node.Text, hint(node.Text, option.Choices))
 		}
 	case Bool:
 		c.expect(node.IsBool(), node, path, "true or false")
@@ -147,7 +159,9 @@ func (c *checker) value(option Option, node Node, path string) {
 			c.members(option, node, path)
 		}
 	}
-	c.custom(option.Check, node, path, before)
+	if option.Check != nil && len(c.problems) == before {
+		c.report(option.Check(node), node, path)
+	}
 }
 
 func (c *checker) members(option Option, node Node, path string) {
@@ -175,7 +189,7 @@ func (c *checker) component(option Option, node Node, path string) {
 	}
 	at := slices.Index(types, typ.Text)
 	if at < 0 {
-		c.fail(typ, join(path, "type"), "unknown type %q%s", typ.Text, Hint(typ.Text, types))
+		c.fail(typ, join(path, "type"), "unknown type %q%s", typ.Text, hint(typ.Text, types))
 		at = slices.Index(types, Nearest(typ.Text, types))
 	}
 	if at >= 0 {
@@ -184,38 +198,3 @@ func (c *checker) component(option Option, node Node, path string) {
 }
 
 func join(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
-
-// Hint ends a message about an unknown name: with the nearest known name or,
-// if none is near, with all of them.
-func Hint(name string, known []string) string {
-	if near := Nearest(name, known); near != "" {
-		return fmt.Sprintf("; did you mean %q?", near)
-	}
-	if len(known) == 0 {
-		return ""
-	}
-	if slices.Contains(known, ",") {
-		return fmt.Sprintf("; expected one of %q", known)
-	}
-	return "; expected one of " + strings.Join(known, ", ")
-}
-
-// Nearest returns the known name that a misspelt one probably means, or "".
-func Nearest(name string, known []string) string {
-	const longest, shortest = 64, 3
-	best, limit := "", max(2, len(name)/3)
-	if len(name) > longest || len(name) < shortest {
-		return ""
-	}
-	name = strings.ToLower(name)
-	for _, candidate := range known {
-		distance := levenshtein.ComputeDistance(name, candidate)
-		if len(name) > shortest && strings.HasPrefix(candidate, name) {
-			distance = min(distance, 2)
-		}
-		if distance <= limit {
-			best, limit = candidate, distance-1
-		}
-	}
-	return best
-}

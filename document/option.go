@@ -12,7 +12,8 @@ type Descriptor struct {
 	Options []Option
 	// OneOf lists groups of options. Exactly one of each group must be given.
 	OneOf [][]string
-	// Check, if set, judges the mapping once each option is valid by itself.
+	// Check, if set, judges the mapping once each option, other than a
+	// [Component], is valid by itself.
 	Check func(Node) error
 }
 

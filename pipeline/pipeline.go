@@ -126,10 +126,13 @@ func publishReport(draft storage.Draft, report Report, failure error) error {
 	if err == nil {
 		err = draft.Publish()
 	}
-	if err = errors.Join(err, draft.Discard()); err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
+	switch err = errors.Join(err, draft.Discard()); {
+	case err == nil:
+		return nil
+	case report.Committed:
+		return fmt.Errorf("the rows were committed, but the report could not be written: %w", err)
 	}
-	return nil
+	return fmt.Errorf("cannot write the report: %w", err)
 }
 
 func closeAll(closers []io.Closer) error {

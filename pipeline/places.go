@@ -64,6 +64,9 @@ func protect(ctx context.Context, places []place, output role) error {
 		if info.Stream {
 			continue
 		}
+		if info.Dir && output > sinkRole {
+			return refusal{fmt.Errorf("%s, %s, is a directory: name a file", out.role, out.shown)}
+		}
 		for _, other := range places {
 			if relation := other.relation(ctx, out, info); relation != "" {
 				return refusal{fmt.Errorf("%s, %s, %s %s %s: write to another name", out.role, out.shown, relation, other.role, other.shown)}
