@@ -9,6 +9,7 @@ import (
 	"github.com/weft-data/weft/format/ipcfmt"
 	"github.com/weft-data/weft/format/jsonfmt"
 	"github.com/weft-data/weft/format/parquetfmt"
+	"github.com/weft-data/weft/format/xlsxfmt"
 )
 
 // Registry returns a new registry that holds every built-in format.
@@ -22,7 +23,7 @@ func Registry() *format.Registry {
 		parquetfmt.Formats(),
 		ipcfmt.Formats(),
 
-		// xlsxfmt
+		xlsxfmt.Formats(),
 	}...) {
 		if err := registry.Register(f); err != nil {
 			panic(err) // the built-in names are distinct
