@@ -71,12 +71,12 @@ func NewCatalog() *Catalog {
 	c.Sources.entries = []Entry[batch.Source]{
 		fileSource(c.Formats),
 
-		// dataset
+		datasetSource(c.Formats),
 	}
 	c.Sinks.entries = []Entry[batch.Sink]{
 		fileSink(c.Formats),
 
-		// dataset
+		datasetSink(c.Formats),
 	}
 	c.Processors.entries = processors()
 	c.Storages.entries = []Entry[Storage]{localStorage()}

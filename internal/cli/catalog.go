@@ -11,7 +11,7 @@ func newCatalog() *pipeline.Catalog {
 	for _, register := range []func(*pipeline.Catalog) error{
 		registerSQL,
 
-		// object stores
+		registerObjectStores,
 
 		// bigquery
 	} {

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"batch/batchtest", "internal/testenv"},
 	{"internal/run"},
 	{"connector"},
-	{"internal/route"},
+	{"internal/route", "internal/merge"},
 	{"format"},
 	{"internal/grid"},
 	{"internal/chunked", "internal/jsoncol", "internal/textout"},

@@ -79,6 +79,7 @@ type scratchFile struct{ draft }
 func (f *scratchFile) Publish() error {
 	file := f.file
 	f.file = nil
+	startWriteBack(file, f.flushed, f.written-f.flushed)
 	return f.describe(file.Close())
 }
 

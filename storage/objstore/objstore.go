@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -47,16 +48,25 @@ type Bucket struct {
 
 // options is the end of a location such as s3://b/k?region=eu-west-1. Any other
 // question mark is a wildcard.
-var options = regexp.MustCompile(`\?([a-zA-Z_0-9]+=.*)$`)
+var options = regexp.MustCompile(`\?(\w+=.*)$`)
 
-// New returns the bucket of a URL, and the URL without its options. It does no
-// I/O. Close the bucket when it is no longer needed.
-func New(location string) (bucket *Bucket, name string, err error) {
+// New returns the bucket of a URL, and the URL without its options, which are
+// gocloud.dev's and override the defaults. It does no I/O. Close the bucket when
+// it is no longer needed.
+func New(location string, defaults url.Values) (bucket *Bucket, name string, err error) {
 	b := &Bucket{}
 	name = location
+	query := url.Values{}
+	maps.Copy(query, defaults)
 	if found := options.FindStringSubmatch(location); found != nil {
-		name, b.url.RawQuery = strings.TrimSuffix(location, found[0]), found[1]
+		name = strings.TrimSuffix(location, found[0])
+		given, err := url.ParseQuery(found[1])
+		if err != nil {
+			return nil, "", fmt.Errorf("the options of %s: %w", name, err)
+		}
+		maps.Copy(query, given)
 	}
+	b.url.RawQuery = query.Encode()
 	scheme, path, _ := strings.Cut(name, "://")
 	b.url.Scheme, b.provider = scheme, providers[scheme]
 	b.url.Host, _, _ = strings.Cut(path, "/")

@@ -1,0 +1,186 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/merge"
+	"github.com/weft-data/weft/internal/route"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/partition"
+	"github.com/weft-data/weft/schema"
+)
+
+// Describe implements [batch.Sink]. A scope without a scheme takes the dataset's.
+func (d *Dataset) Describe(ctx context.Context, scope batch.Scope) (batch.Target, error) {
+	target := batch.Target{Name: d.dir, Partitioned: true, Routes: true}
+	adopted := scope.Scheme.IsZero()
+	found, err := d.admit(ctx, &scope, scope.Window)
+	if err != nil {
+		return target, err
+	}
+	k, err := d.kindToWrite(found)
+	if err != nil {
+		return target, err
+	}
+	e, err := d.newEncoding(manifest{kind: k})
+	if err != nil {
+		return target, err
+	}
+	target.Schema, target.Effect = found.binding(), scope.Effect(d.dir)
+	fitTo := target.Schema
+	if scope.Widen && fitTo.Len() > 0 {
+		if fitTo, err = d.untypeNulls(ctx, found.manifest); err != nil {
+			return target, err
+		}
+	}
+	if adopted {
+		target.Prepare = append(target.Prepare, route.Window(scope.Scheme, nil))
+	}
+	target.Prepare = append(target.Prepare, merge.Prepare(fitTo, scope)...)
+	if scope.Scheme.Every == "" {
+		target.Prepare = append(target.Prepare, merge.Check{Columns: []string{scope.Scheme.Column}, Faults: longNames})
+	}
+	if limits := e.sink.Format().Limits; limits != nil {
+		target.Prepare = append(target.Prepare, limits)
+	}
+	return target, nil
+}
+
+// admit inspects the dataset and refuses a write under another partitioning.
+func (d *Dataset) admit(ctx context.Context, scope *batch.Scope, near []partition.Key) (state, error) {
+	found, err := d.inspect(ctx, scope.Scheme, near)
+	switch {
+	case err != nil:
+		return found, err
+	case !found.exists() && scope.Scheme.IsZero():
+		return found, fmt.Errorf("%s is no dataset yet: say how to divide it with --partition", d.dir)
+	case !found.exists():
+		return found, d.checkNew(ctx, scope.Scheme)
+	case !scope.Scheme.IsZero() && !found.matches(scope.Scheme):
+		return found, fmt.Errorf("%s is partitioned by %s, not by %s: give the same --partition and --tz, or write to another directory",
+			d.dir, found.scheme, scope.Scheme)
+	}
+	scope.Scheme = found.scheme
+	return found, nil
+}
+
+// checkNew lets a dataset start only where no rows lie outside its partitions.
+func (d *Dataset) checkNew(ctx context.Context, scheme partition.Scheme) error {
+	for entry, err := range d.store.List(ctx, d.dir) {
+		switch found, isLevel := parseLevel(entry); {
+		case err != nil:
+			return err
+		case isLevel && !strings.EqualFold(found.column, levelName(scheme)):
+			return fmt.Errorf("%s is partitioned by %s, not by %s: write to another directory", d.dir, found.scheme(), scheme)
+		case !isLevel && !hidden(entry.Name) && (entry.Dir || d.isTable(entry.Name)):
+			return d.foreign(entry.Name)
+		}
+	}
+	return nil
+}
+
+func longNames(field schema.Field, column arrow.Array) (faults []batch.Fault) {
+	if kind := field.Type.Kind; kind != schema.String && kind != schema.Bytes {
+		return nil
+	}
+	scheme := partition.Scheme{Column: field.Name}
+	surelyFits := (maxNameBytes - len(dirName(scheme, partition.Key{}))) / 5 // base64, then escapes
+	texts, valid, format := vector.TextsOf(column), vector.ValidityOf(column), vector.Text(field.Type, column)
+	for row := range column.Len() {
+		if len(texts.At(row)) <= surelyFits || valid.IsNull(row) {
+			continue
+		}
+		if text := string(format(nil, row)); len(dirName(scheme, partition.Key{Text: text})) > maxNameBytes {
+			faults = append(faults, batch.Fault{Row: row, Value: text,
+				Cause: "it is too long to name a directory; partition by another column, or set such rows aside with --rejects"})
+		}
+	}
+	return faults
+}
+
+// untypeNulls returns the dataset's columns with the type null for those that
+// are text only because they have had no value. It reads until each text column
+// has shown one.
+func (d *Dataset) untypeNulls(ctx context.Context, m manifest) (schema.Schema, error) {
+	columns := m.fileColumns()
+	var empty []int
+	for at, field := range columns.Fields() {
+		if field.Type.Kind == schema.String && field.Name != m.scheme.Column {
+			empty = append(empty, at)
+		}
+	}
+	errAllSeen := errors.New("every column has a value")
+	look := func(rows arrow.RecordBatch) error {
+		if empty = slices.DeleteFunc(empty, func(at int) bool { return rows.Column(at).NullN() < rows.Column(at).Len() }); len(empty) == 0 {
+			return errAllSeen
+		}
+		return nil
+	}
+	for entry, err := range d.store.List(ctx, d.dir) {
+		if len(empty) == 0 {
+			break
+		}
+		if found, ok := parseLevel(entry); ok && found.column == levelName(m.scheme) {
+			var file stored
+			if file, err = d.examine(ctx, m, found.key); err == nil && file.rows > 0 {
+				err = d.readOwn(ctx, ownFile{d.store, file.Info, m}, columns, look)
+			}
+		}
+		if err != nil && !errors.Is(err, errAllSeen) {
+			return schema.Schema{}, err
+		}
+	}
+	fields := slices.Clone(m.columns.Fields())
+	for _, at := range empty {
+		fields[m.columns.Index(columns.Fields()[at].Name)].Type = schema.Null.Type()
+	}
+	return schema.New(fields...), nil
+}
+
+// evolve returns the manifest after a write of rows with the given columns.
+func (d *Dataset) evolve(found state, incoming schema.Schema, scope batch.Scope) (m manifest, err error) {
+	m = manifest{scheme: scope.Scheme, revision: found.revision}
+	if m.kind, err = d.kindToWrite(found); err != nil {
+		return m, err
+	}
+	if m.columns, err = merge.Columns(found.binding(), incoming, scope); err != nil {
+		return m, err
+	}
+	router, err := route.NewRouter(m.scheme, m.columns)
+	if err != nil {
+		return m, err
+	}
+	name := m.columns.Fields()[router.Column()].Name
+	if found.exists() && name != found.scheme.Column {
+		return m, fmt.Errorf("%s is partitioned by %q, which the input calls %q: mend that with --rename", d.dir, found.scheme.Column, name)
+	}
+	if m.scheme.Column = name; !m.columns.Equal(found.binding()) {
+		m.revision++
+	}
+	return m, nil
+}
+
+// Begin implements [batch.Sink].
+func (d *Dataset) Begin(ctx context.Context, incoming schema.Schema, scope batch.Scope) (batch.Tx, error) {
+	found, err := d.admit(ctx, &scope, scope.Window)
+	if err != nil {
+		return nil, err
+	}
+	m, err := d.evolve(found, incoming, scope)
+	if err != nil {
+		return nil, err
+	}
+	if name := levelName(m.scheme); m.scheme.Every != "" && m.columns.Index(name) >= 0 {
+		batch.Notify(ctx, batch.Notice{Topic: "shadowed-column", Column: name, Message: fmt.Sprintf(
+			"column %q is named like the partitions of %s, so other tools may show their keys in its place; --rename avoids that", name, d.dir)})
+	}
+	scope.Scheme = m.scheme
+	return d.newTx(ctx, m, incoming, scope)
+}

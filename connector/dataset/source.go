@@ -1,0 +1,152 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/connector/files"
+	"github.com/weft-data/weft/partition"
+	"github.com/weft-data/weft/process"
+	"github.com/weft-data/weft/schema"
+	"github.com/weft-data/weft/storage"
+)
+
+var errNoData = fmt.Errorf("no data files (%w)", fs.ErrNotExist)
+
+// Open implements [batch.Source]. The partitions come in key order, and those
+// outside a window in the request's bounds are not opened.
+func (d *Dataset) Open(ctx context.Context, request batch.Request) (batch.Stream, error) {
+	w, err := d.newWalker(ctx, request.Bounds)
+	if err != nil {
+		return nil, err
+	}
+	found, err := w.walk(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(found) > 0:
+		return w.open(ctx, found, request)
+	case w.manifest.exists():
+		return noRows(w.manifest.columns), nil
+	}
+	// The window has no files, so one outside it must show the columns.
+	w.windows = nil
+	if found, err = w.walk(ctx); err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("%s has %w", d.dir, errNoData)
+	}
+	stream, err := w.open(ctx, found[:1], request)
+	if err != nil {
+		return nil, err
+	}
+	return noRows(stream.Schema()), stream.Close()
+}
+
+func noRows(columns schema.Schema) batch.Stream {
+	return batch.NewStream(columns, func(func(batch.Batch, error) bool) {}, nil)
+}
+
+func (d *Dataset) newWalker(ctx context.Context, bounds []batch.Bound) (*walker, error) {
+	bounds = slices.DeleteFunc(slices.Clone(bounds), func(bound batch.Bound) bool { return bound.Op != batch.InWindow })
+	var near batch.Bound
+	if len(bounds) > 0 {
+		near = bounds[0]
+	}
+	found, err := d.inspect(ctx, near.Scheme, near.Window)
+	if err != nil {
+		return nil, err
+	}
+	w := &walker{Dataset: d, manifest: found.manifest, seen: map[string][]partition.Key{}}
+	for _, bound := range bounds {
+		test, err := newWindowTest(w.manifest, bound)
+		if err != nil {
+			return nil, err
+		}
+		w.windows = append(w.windows, test)
+	}
+	return w, nil
+}
+
+// open reads files as one table, with the columns that their paths hold.
+func (w *walker) open(ctx context.Context, found []node, request batch.Request) (batch.Stream, error) {
+	m, reading := w.manifest, ctx
+	options := files.SourceOptions{Formats: w.options.Formats, Format: w.options.Format, ReadOptions: w.options.ReadOptions}
+	allOwn := !slices.ContainsFunc(found, func(file node) bool { return !w.isOwn(file) })
+	var wanted []schema.Field
+	if allOwn {
+		options, reading = w.ownOptions(m.kind), batch.WithNotices(ctx, func(batch.Notice) {})
+		wanted, request = m.narrow(request)
+	}
+	infos := make([]storage.Info, len(found))
+	for i, file := range found {
+		infos[i] = file.Info
+	}
+	source, err := files.NewListedSource(options, w.store, infos...)
+	if err != nil {
+		return nil, err
+	}
+	request.Settled = true
+	stream, err := source.Open(reading, request)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := w.pathColumns(found, stream.Schema(), request)
+	if err != nil {
+		return nil, errors.Join(err, stream.Close())
+	}
+	if stream = then(ctx, stream, paths); !allOwn {
+		return stream, nil
+	}
+	// Older files may lack columns, and the path's column belongs in its old place.
+	conform, err := process.Conform{Schema: schema.New(wanted...), Reconcile: true, Extra: batch.KeepExtra}.Bind(reading, stream.Schema())
+	if err != nil {
+		return nil, errors.Join(err, stream.Close())
+	}
+	return then(ctx, stream, conform), nil
+}
+
+// narrow returns the dataset's columns that a request wants, and what to ask of the files.
+func (m manifest) narrow(request batch.Request) (wanted []schema.Field, ofFiles batch.Request) {
+	inFiles := m.fileColumns()
+	ofFiles = batch.Request{Declared: inFiles.Fields(), Reconcile: true, Bounds: request.Bounds}
+	for at, isWanted := range request.Wanted(m.columns.Names()) {
+		if field := m.columns.Fields()[at]; isWanted {
+			wanted = append(wanted, field)
+		}
+	}
+	if len(wanted) < m.columns.Len() {
+		ofFiles.Columns = slices.DeleteFunc(schema.Names(wanted), func(name string) bool { return name == m.scheme.Column && inFiles.Index(name) < 0 })
+		if len(ofFiles.Columns) == 0 {
+			ofFiles.Columns = inFiles.Names()[:1] // to count the rows
+		}
+	}
+	return wanted, ofFiles
+}
+
+// then returns a settled stream with a step applied to each batch.
+func then(ctx context.Context, stream batch.Stream, step batch.Step) batch.Stream {
+	if step.Apply == nil {
+		return stream
+	}
+	return batch.NewStream(step.Schema, func(yield func(batch.Batch, error) bool) {
+		for rows, err := range stream.Batches() {
+			if err == nil {
+				rows, err = step.Apply(ctx, rows)
+			}
+			if err != nil {
+				yield(batch.Batch{}, err)
+				return
+			}
+			more := yield(rows, nil)
+			if rows.Release(); !more {
+				return
+			}
+		}
+	}, stream.Close)
+}

@@ -1,0 +1,72 @@
+package pipeline
+
+import (
+	"context"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/connector/dataset"
+	"github.com/weft-data/weft/document"
+	"github.com/weft-data/weft/format"
+)
+
+func datasetSource(formats *format.Registry) Entry[batch.Source] {
+	return Entry[batch.Source]{
+		Descriptor: document.Descriptor{
+			Type: "dataset", Doc: "A partitioned directory, Weft's own or in Hive's style.",
+			Options: append([]document.Option{
+				datasetPath(),
+				{Name: "format", Doc: "The format of another tool's files. By default their extensions decide."},
+			}, readingOptions()...),
+			Check: checkNamedFormat(formats.ForReading),
+		},
+		Stored: true,
+		Build: func(ctx context.Context, env *Env, options document.Node) (batch.Source, error) {
+			return buildDataset(ctx, env, options)
+		},
+	}
+}
+
+func datasetSink(formats *format.Registry) Entry[batch.Sink] {
+	return Entry[batch.Sink]{
+		Descriptor: document.Descriptor{
+			Type: "dataset", Doc: "A directory with one file for each partition.",
+			Options: []document.Option{
+				datasetPath(),
+				{Name: "format", Doc: "The format, optionally with .gz or .zst. By default a dataset keeps its own, and a new one is Parquet."},
+				{Name: "compression", Doc: "The codec, as in zstd, gzip, snappy or none."},
+			},
+			Check: checkNamedFormat(formats.ForWriting),
+		},
+		Stored: true,
+		Build: func(ctx context.Context, env *Env, options document.Node) (batch.Sink, error) {
+			return buildDataset(ctx, env, options)
+		},
+	}
+}
+
+func datasetPath() document.Option {
+	return document.Option{Name: "path", Type: document.URL, Required: true, Check: checkPath, Doc: "The directory, as a path or URL."}
+}
+
+func checkNamedFormat(find func(name, file string) (format.Format, error)) func(document.Node) error {
+	return func(options document.Node) error {
+		if !options.Has("format") {
+			return nil
+		}
+		if _, err := find(formatName(options), ""); err != nil {
+			return document.At("format", err)
+		}
+		return nil
+	}
+}
+
+func buildDataset(ctx context.Context, env *Env, options document.Node) (*dataset.Dataset, error) {
+	fs, dir, err := env.Locate(ctx, options, options.Get("path").Text)
+	if err != nil {
+		return nil, err
+	}
+	return dataset.New(fs, dir, dataset.Options{
+		Formats: env.Formats(), Format: options.Get("format").Text,
+		Compression: options.Get("compression").Text, ReadOptions: readOptions(options),
+	})
+}
