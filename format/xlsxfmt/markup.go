@@ -2,6 +2,7 @@ package xlsxfmt
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -210,7 +211,7 @@ func (t *tags) opens(element string) bool { return !t.isEnd && string(t.name) ==
 // inside moves to the next tag and reports whether the element is still open.
 func (t *tags) inside(element string) bool {
 	if !t.next() {
-		t.err = errMarkup
+		t.err = cmp.Or(t.err, errMarkup)
 		return false
 	}
 	return !t.isEnd || string(t.name) != element

@@ -25,7 +25,7 @@ func Formats() []format.Format {
 
 const defaultChunkBytes = 1 << 20
 
-type reader struct{ options *grid.Options }
+type tableReader struct{ options *grid.Options }
 
 func newReader(read format.ReadOptions) (batch.Reader, error) {
 	read.ChunkBytes = cmp.Or(read.ChunkBytes, defaultChunkBytes)
@@ -33,14 +33,14 @@ func newReader(read format.ReadOptions) (batch.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return reader{options}, nil
+	return tableReader{options}, nil
 }
 
-func (r reader) Read(ctx context.Context, in batch.Input, request batch.Request) (batch.Stream, error) {
+func (r tableReader) Read(ctx context.Context, in batch.Input, request batch.Request) (batch.Stream, error) {
 	return r.ReadAll(ctx, []batch.Input{in}, request)
 }
 
-func (r reader) ReadAll(ctx context.Context, inputs []batch.Input, request batch.Request) (batch.Stream, error) {
+func (r tableReader) ReadAll(ctx context.Context, inputs []batch.Input, request batch.Request) (batch.Stream, error) {
 	return chunked.NewReader(&parser{Options: r.options}).ReadAll(ctx, inputs, request)
 }
 
