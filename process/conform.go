@@ -56,11 +56,7 @@ func conformStep(plan *vector.Conform) batch.Step {
 		record, failures := plan.Apply(b.RecordBatch)
 		conformed := b.With(record)
 		defer conformed.Release()
-		faults := make([]batch.Fault, len(failures))
-		for i, failure := range failures {
-			faults[i] = batch.Fault(failure)
-		}
-		return conformed.Reject(faults), nil
+		return conformed.Reject(batch.Faults(failures)), nil
 	}}
 }
 

@@ -42,7 +42,7 @@ func NewColumn[T any](name string, values []T) Column {
 // implementations of [Columnar], and trusts that the values fit the type.
 func ColumnOf(field schema.Field, values any, nulls []bool) Column {
 	c := Column{field: field, values: reflect.ValueOf(values), nulls: nulls}
-	if want := reflect.SliceOf(goForm(field.Type.Kind)); reflect.TypeOf(values) != want {
+	if want := reflect.SliceOf(value.GoForm(field.Type.Kind)); reflect.TypeOf(values) != want {
 		c.err = fmt.Errorf("the %s column %q needs a %s, not a %T", field.Type, field.Name, want, values)
 	}
 	return c
@@ -103,7 +103,7 @@ func (c Column) reshaped(choose func(reflect.Value) reflect.Value) Column {
 // CollectColumn returns a column of a given type that holds count values. Each
 // must fit the type exactly.
 func CollectColumn(field schema.Field, count int, at func(row int) (any, error)) Column {
-	c := Column{field: field, values: reflect.MakeSlice(reflect.SliceOf(goForm(field.Type.Kind)), count, count)}
+	c := Column{field: field, values: reflect.MakeSlice(reflect.SliceOf(value.GoForm(field.Type.Kind)), count, count)}
 	for row := range count {
 		held, err := at(row)
 		v := held

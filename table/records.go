@@ -79,11 +79,7 @@ func (rowsRepresentation) FromRowsLike(data any, rows Rows) (any, error) {
 	case []map[string]any:
 		return rows.Maps(), nil
 	case []Record:
-		records := make([]Record, rows.Len())
-		for i, record := range rows.All() {
-			records[i] = record
-		}
-		return records, nil
+		return rows.Records(), nil
 	}
 	return rows, nil
 }

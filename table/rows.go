@@ -35,6 +35,15 @@ func (r Rows) All() iter.Seq2[int, Record] {
 	}
 }
 
+// Records returns the rows as records, which share their values with r.
+func (r Rows) Records() []Record {
+	records := make([]Record, r.Len())
+	for i, record := range r.All() {
+		records[i] = record
+	}
+	return records
+}
+
 // Maps returns the rows as Go maps, each with every column.
 func (r Rows) Maps() []map[string]any {
 	plain := make([]map[string]any, r.Len())
@@ -92,10 +101,11 @@ func (r Rows) fields() []schema.Field {
 	if r.typed() {
 		return r.Schema.Fields()
 	}
-	return r.infer().Fields()
+	return r.Infer().Fields()
 }
 
-func (r Rows) infer() schema.Schema {
+// Infer is [Table.Infer] for rows that came from [Table.Rows].
+func (r Rows) Infer() schema.Schema {
 	fields := make([]schema.Field, len(r.Columns))
 	for i, name := range r.Columns {
 		if r.typed() && !slices.Contains([]schema.Kind{schema.Any, schema.Union}, r.Schema.Fields()[i].Type.Kind) {

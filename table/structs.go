@@ -85,7 +85,7 @@ func (structsRepresentation) ToRows(data any) (Rows, error) {
 func (structsRepresentation) FromRows(rows Rows) (any, error) {
 	var fields []reflect.StructField
 	for i, column := range rows.fields() {
-		form := goForm(column.Type.Kind)
+		form := value.GoForm(column.Type.Kind)
 		if !column.NotNull && !schema.CanBeNull(form) {
 			form = reflect.PointerTo(form)
 		}

@@ -110,7 +110,7 @@ func (t Table) Infer() (schema.Schema, error) {
 		}
 	}
 	rows, err := t.Rows()
-	return rows.infer(), err
+	return rows.Infer(), err
 }
 
 // derive returns what an optional method makes of the data or, where the

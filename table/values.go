@@ -1,11 +1,9 @@
 package table
 
 import (
-	"reflect"
 	"time"
 
 	"github.com/weft-data/weft/internal/value"
-	"github.com/weft-data/weft/schema"
 )
 
 // Date is a day of the Gregorian calendar: an int32 that counts from 1970-01-01,
@@ -68,25 +66,6 @@ type Map = value.Map
 
 // Entry is a struct of one Key and its Value, both of type any.
 type Entry = value.Entry
-
-var goForms = map[schema.Kind]reflect.Type{}
-
-func init() {
-	for _, zero := range []any{
-		false, int8(0), int16(0), int32(0), int64(0), uint8(0), uint16(0), uint32(0), uint64(0), float32(0), float64(0),
-		Decimal{}, "", []byte{}, Date(0), Time(0), DateTime{}, time.Time{}, time.Duration(0), UUID{}, JSON(""),
-	} {
-		goForms[value.KindOf(zero)] = reflect.TypeOf(zero)
-	}
-}
-
-// goForm returns the Go type of a kind's values, and any for those that are nested or mixed.
-func goForm(kind schema.Kind) reflect.Type {
-	if form, ok := goForms[kind]; ok {
-		return form
-	}
-	return reflect.TypeFor[any]()
-}
 
 func misfit(row int, column string, v any, cause error) error {
 	return &ValueError{Row: row + 1, Column: column, Value: value.Text(v), Cause: cause}

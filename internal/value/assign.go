@@ -15,6 +15,10 @@ import (
 // ErrNullField is the cause when a null meets a Go type that has no nil.
 var ErrNullField = errors.New("is null, which the field cannot hold: make it a pointer or an sql.Null")
 
+// AnyDecimal is the type that text is parsed into for a Decimal field whose tag gives
+// no scale. The field gets the value without the zeros that end it.
+var AnyDecimal = schema.DecimalOf(schema.MaxPrecision, 38)
+
 // AlignMembers matches the columns at hand with a struct's. Extra columns are no
 // fault, and a missing one is, unless its tag says otherwise.
 func AlignMembers(have []string, members []schema.Member) (Alignment, error) {
@@ -197,6 +201,8 @@ func (a assigner) exactNumber(v any) (any, error) {
 			return nil, errors.New("is not a plain number of up to 76 digits: give the field's tag a type, as in type=decimal(12,2)")
 		}
 		return d, nil
+	case kind == schema.Decimal && v.(Decimal).Scale() == AnyDecimal.Scale:
+		return v.(Decimal).trimmed(), nil
 	case kind.IsNumber():
 		return decimalOf(v)
 	}

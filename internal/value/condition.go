@@ -1,6 +1,7 @@
 package value
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
@@ -16,33 +17,39 @@ import (
 type Equality struct {
 	Null bool
 	Text string
-	// Number is Text without the zeros that end a fraction, which numbers are held against.
-	Number string
+	// number is Text without the zeros that end a fraction, which numbers are held against.
+	number string
 }
 
 // NewEquality returns the test for a value of any Go type.
 func NewEquality(want any) (Equality, error) {
 	want, err := Normalize(want)
 	want = unwrapJSON(want)
-	return Equality{Null: want == nil, Text: Text(want), Number: trimFraction(Text(want))}, err
+	return Equality{Null: want == nil, Text: Text(want), number: string(trimFraction(AppendText(nil, want)))}, err
 }
 
 // Match tests a value in its Go form. It never fails.
 func (e Equality) Match(v any) (bool, error) {
-	switch v = unwrapJSON(v); {
-	case v == nil || e.Null:
+	if v = unwrapJSON(v); v == nil || e.Null {
 		return v == nil && e.Null, nil
-	case KindOf(v).IsNumber():
-		return trimFraction(Text(v)) == e.Number, nil
 	}
-	return Text(v) == e.Text, nil
+	var room [64]byte
+	return e.MatchText(AppendText(room[:0], v), KindOf(v)), nil
 }
 
-func trimFraction(text string) string {
-	if strings.Count(text, ".") != 1 || strings.ContainsAny(text, "eE") {
+// MatchText tests the text of a value that is not null.
+func (e Equality) MatchText(text []byte, kind schema.Kind) bool {
+	if kind.IsNumber() {
+		return string(trimFraction(text)) == e.number
+	}
+	return string(text) == e.Text
+}
+
+func trimFraction(text []byte) []byte {
+	if bytes.Count(text, []byte(".")) != 1 || bytes.ContainsAny(text, "eE") {
 		return text
 	}
-	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+	return bytes.TrimSuffix(bytes.TrimRight(text, "0"), []byte("."))
 }
 
 // unwrapJSON returns the scalar that a JSON value spells, so that a mixed column

@@ -82,6 +82,16 @@ func (d *Decimal) UnmarshalJSON(text []byte) error {
 	return d.UnmarshalText(bytes.Trim(text, `"`))
 }
 
+// Fits reports whether d is already in the form of the decimal type t. It says no to
+// some values that [Convert] would take, and is much quicker.
+func (d Decimal) Fits(t schema.Type) bool {
+	magnitude := d.unscaled
+	if magnitude.negative() {
+		magnitude = magnitude.negated()
+	}
+	return d.Scale() == t.Scale && magnitude == Words{magnitude[0]} && (t.Precision > wordDigits || magnitude[0] < pow10[t.Precision])
+}
+
 // shape returns how many digits stand before and after the point.
 func (d Decimal) shape() (whole, scale int) {
 	var room [96]byte

@@ -3,6 +3,7 @@ package value
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"time"
 
 	"github.com/weft-data/weft/schema"
@@ -63,6 +64,19 @@ func KindOf(v any) schema.Kind {
 		return schema.Struct
 	}
 	return schema.Foreign
+}
+
+// GoForm returns the Go type of a kind's values, and any for those that are nested or mixed.
+func GoForm(kind schema.Kind) reflect.Type {
+	for _, zero := range [...]any{
+		false, int8(0), int16(0), int32(0), int64(0), uint8(0), uint16(0), uint32(0), uint64(0), float32(0), float64(0),
+		Decimal{}, "", []byte(nil), Date(0), Time(0), DateTime{}, time.Time{}, time.Duration(0), UUID{}, JSON(""),
+	} {
+		if KindOf(zero) == kind {
+			return reflect.TypeOf(zero)
+		}
+	}
+	return reflect.TypeFor[any]()
 }
 
 // FromWords returns the Go form of a fixed-width value. It fails only for a

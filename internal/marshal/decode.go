@@ -1,0 +1,243 @@
+package marshal
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/schema"
+	"github.com/weft-data/weft/table"
+)
+
+// Decoder turns record batches of one schema into Go rows. It is safe for concurrent use.
+type Decoder struct {
+	// InUTC lists the columns of times without a zone that time.Time fields take in UTC.
+	InUTC []string
+
+	row    reflect.Type
+	from   schema.Schema
+	rules  value.Rules
+	fields []field
+}
+
+// field is the plan for one field of a struct.
+type field struct {
+	*schema.Member
+	from   int          // the column's position, or -1
+	fill   any          // when there is no such column
+	cast   *vector.Cast // brings the column to typ, if it is not there
+	typ    schema.Type
+	getter getter
+	offset uintptr
+}
+
+// Columns returns the columns that a row type names, or none for map[string]any
+// and table.Record, which take them all.
+func Columns(row reflect.Type) ([]schema.Member, error) {
+	switch {
+	case row == reflect.TypeFor[map[string]any]() || row == reflect.TypeFor[value.Record]():
+		return nil, nil
+	case schema.ShapeOf(structOf(row)) != schema.StructShape:
+		return nil, fmt.Errorf("a row is a struct, a pointer to one, a map[string]any or a table.Record, not a %s", row)
+	}
+	return schema.Members(structOf(row))
+}
+
+// Declared returns the types that a reader should parse text into for the members.
+// It leaves out those that inference serves better: a time.Time takes dates, datetimes
+// and timestamps in any unit.
+func Declared(members []schema.Member) (fields []schema.Field) {
+	for _, m := range members {
+		if field, ok := declared(m.Field, m.Least); ok {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+func declared(f schema.Field, least schema.Type) (_ schema.Field, ok bool) {
+	switch kind := f.Type.Kind; {
+	case f.Type.Equal(least) || kind == schema.Time || kind == schema.Duration:
+	case kind == schema.Decimal:
+		f.Type = value.AnyDecimal
+	case kind.HasUnit() && f.Format != "":
+		if !strings.Contains(f.Format, "%f") {
+			f.Type = least
+		}
+		if f.Zone == "" && kind == schema.Timestamp {
+			f.Zone = "UTC"
+		}
+	case kind.IsNested():
+		var inner []schema.Field
+		for i, child := range f.Type.Fields {
+			if child, ok := declared(child, least.Fields[i].Type); ok {
+				inner = append(inner, child)
+			}
+		}
+		ok = len(inner) == len(f.Type.Fields) || kind == schema.Struct && len(inner) > 0
+		f.Type.Fields = inner
+		return f, ok
+	default:
+		return f, false
+	}
+	return f, true
+}
+
+// NewDecoder fails when the row type needs a column that the schema lacks.
+func NewDecoder(row reflect.Type, from schema.Schema, reconcile bool) (*Decoder, error) {
+	d := &Decoder{row: row, from: from, rules: value.Rules{Reconcile: reconcile, DropExtra: true}}
+	members, err := Columns(row)
+	if err != nil {
+		return nil, err
+	}
+	aligned, err := value.AlignMembers(from.Names(), members)
+	if err != nil {
+		return nil, err
+	}
+	for i, at := range aligned.From {
+		f := field{Member: &members[i], from: at, fill: aligned.Fill[i]}
+		if at >= 0 {
+			if err := d.plan(&f, from.Fields()[at].Type); err != nil {
+				return nil, fmt.Errorf("column %q: %w", f.Name, err)
+			}
+		}
+		d.fields = append(d.fields, f)
+	}
+	return d, nil
+}
+
+func (d *Decoder) plan(f *field, have schema.Type) (err error) {
+	f.typ = have
+	if numbers := have.Kind.IsNumber() && f.Type.Kind.IsNumber(); numbers && !f.Open() && !have.Equal(f.Type) &&
+		(f.Typed || schema.ShapeOf(structOf(f.GoType)) == schema.ScalarShape) {
+		to := f.Field
+		to.NotNull, f.typ = false, f.Type
+		f.cast, err = vector.NewCast(have, to, vector.Rules{Rules: d.rules})
+	}
+	if have.Kind == schema.DateTime && f.Type.Kind == schema.Timestamp && f.Zone == "" && !f.Typed {
+		d.InUTC = append(d.InUTC, f.Name)
+	}
+	f.getter, f.offset = compileMemberGet(f.typ, structOf(d.row), f.Member)
+	return err
+}
+
+// Decode returns a slice of the row type with one element for each row. Those that
+// failed are not fit for use.
+func (d *Decoder) Decode(record arrow.RecordBatch) (rows reflect.Value, failures []vector.Failure) {
+	n := int(record.NumRows())
+	if d.fields == nil {
+		return d.decodeLoose(record), nil
+	}
+	structs := reflect.MakeSlice(reflect.SliceOf(structOf(d.row)), n, n)
+	fillers := make([]filler, len(d.fields))
+	for i := range d.fields {
+		f := &fillers[i]
+		if f.field = &d.fields[i]; f.from < 0 {
+			continue
+		}
+		if f.array = record.Column(f.from); f.cast != nil {
+			var failed []vector.Failure
+			f.array, failed = f.cast.Apply(f.array)
+			defer f.array.Release()
+			failures = append(failures, failed...)
+		}
+		if f.getter != nil {
+			f.get = f.getter(f.array)
+		}
+	}
+	for block := 0; block < n; block += blockRows {
+		for i := range fillers {
+			failures = fillers[i].store(structs, block, min(block+blockRows, n), d.rules, failures)
+		}
+	}
+	if d.row.Kind() != reflect.Pointer {
+		return structs, failures
+	}
+	rows = reflect.MakeSlice(reflect.SliceOf(d.row), n, n)
+	for i := range n {
+		rows.Index(i).Set(structs.Index(i).Addr())
+	}
+	return rows, failures
+}
+
+// filler is a field's plan bound to one array.
+type filler struct {
+	*field
+	array arrow.Array
+	get   get
+	value func(row int) any // made when it is first needed
+}
+
+func (f *filler) store(structs reflect.Value, start, end int, rules value.Rules, failures []vector.Failure) []vector.Failure {
+	base, stride, get := unsafe.Add(structs.UnsafePointer(), f.offset), structs.Type().Elem().Size(), f.get
+	for row := start; row < end; row++ {
+		if get != nil && get(unsafe.Add(base, uintptr(row)*stride), row) {
+			continue
+		}
+		v := f.fill
+		if f.from >= 0 {
+			if f.value == nil {
+				f.value = vector.Getter(f.typ, f.array)
+			}
+			v = f.value(row)
+		}
+		if err := rules.SetMember(structs.Index(row), f.Member, v); err != nil {
+			failures = append(failures, vector.Failure{Row: row, Column: f.Name, Value: value.Text(v), Cause: err.Error()})
+		}
+	}
+	return failures
+}
+
+func (d *Decoder) decodeLoose(record arrow.RecordBatch) reflect.Value {
+	rows := ToRows(d.from, record)
+	if d.row.Kind() == reflect.Map {
+		return reflect.ValueOf(rows.Maps())
+	}
+	return reflect.ValueOf(rows.Records())
+}
+
+// ToRows returns a record batch's values in their Go forms.
+func ToRows(s schema.Schema, record arrow.RecordBatch) table.Rows {
+	n, width := int(record.NumRows()), s.Len()
+	rows, cells := table.Rows{Columns: s.Names(), Schema: s, Values: make([][]any, n)}, make([]any, n*width)
+	for row := range n {
+		rows.Values[row] = cells[row*width:][:width:width]
+	}
+	for i, field := range s.Fields() {
+		get := vector.Getter(field.Type, record.Column(i))
+		for row := range n {
+			cells[row*width+i] = get(row)
+		}
+	}
+	return rows
+}
+
+// ToColumn returns an array's values in a slice of their Go form.
+func ToColumn(field schema.Field, a arrow.Array) table.Column {
+	form := value.GoForm(field.Type.Kind)
+	if getter := compileValidGet(field.Type, form, false); getter != nil {
+		values, validity := reflect.MakeSlice(reflect.SliceOf(form), a.Len(), a.Len()), vector.ValidityOf(a)
+		get, memory, complete := getter(a), memoryOf(values), true
+		var nulls []bool
+		if a.NullN() > 0 {
+			nulls = make([]bool, a.Len())
+		}
+		for row := 0; row < a.Len() && complete; row++ {
+			if validity.IsNull(row) {
+				nulls[row] = true
+			} else {
+				complete = get(memory.at(row), row)
+			}
+		}
+		if complete {
+			return table.ColumnOf(field, values.Interface(), nulls)
+		}
+	}
+	get := vector.Getter(field.Type, a)
+	return table.CollectColumn(field, a.Len(), func(row int) (any, error) { return get(row), nil })
+}

@@ -1,0 +1,71 @@
+package marshal
+
+import (
+	"reflect"
+
+	"github.com/weft-data/weft/schema"
+)
+
+// Detach gives a settable value its own copy of all that it refers to through exported
+// fields, so that it survives an iterator that reuses its row.
+func Detach(v reflect.Value) { detach(v, 0) }
+
+// Refers reports whether [Detach] has anything to do for values of a type.
+func Refers(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return Refers(t.Elem())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if (field.IsExported() || field.Anonymous) && Refers(field.Type) {
+				return true
+			}
+		}
+		return false
+	}
+	return schema.CanBeNull(t)
+}
+
+func detach(v reflect.Value, depth int) {
+	if v.Kind() == reflect.Struct {
+		for i := range v.NumField() {
+			if field := v.Field(i); (field.CanSet() || field.Kind() == reflect.Struct) && v.Type().Field(i).Tag.Get("weft") != "-" {
+				detach(field, depth)
+			}
+		}
+		return
+	}
+	if !v.CanSet() || depth > schema.MaxDepth || v.IsZero() { // what lies deeper is refused when it is encoded
+		return
+	}
+	switch v.Kind() {
+	case reflect.Pointer:
+		v.Set(detached(v.Elem(), depth).Addr())
+	case reflect.Interface:
+		if Refers(v.Elem().Type()) {
+			v.Set(detached(v.Elem(), depth))
+		}
+	case reflect.Slice:
+		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
+		fallthrough
+	case reflect.Array:
+		if Refers(v.Type().Elem()) {
+			for i := range v.Len() {
+				detach(v.Index(i), depth+1)
+			}
+		}
+	case reflect.Map:
+		copied := reflect.MakeMapWithSize(v.Type(), v.Len())
+		for key, element := range v.Seq2() {
+			copied.SetMapIndex(key, detached(element, depth))
+		}
+		v.Set(copied)
+	}
+}
+
+func detached(v reflect.Value, depth int) reflect.Value {
+	copied := reflect.New(v.Type()).Elem()
+	copied.Set(v)
+	detach(copied, depth+1)
+	return copied
+}

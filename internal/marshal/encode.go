@@ -1,0 +1,253 @@
+package marshal
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/schema"
+	"github.com/weft-data/weft/table"
+)
+
+// Table is a table of Go values that is ready to be encoded. It is safe for
+// concurrent use while the values stay as they are.
+type Table struct {
+	Rows    int
+	columns []column
+	rules   value.Rules
+	target  *arrow.Schema
+	records []value.Record // the rows as they came, where they may differ from the columns
+}
+
+// column is the Go values of one column.
+type column struct {
+	field schema.Field
+	// value returns a row's value in its Go form.
+	value func(row int) (any, error)
+	// put, if set, takes the values in memory.
+	put    put
+	memory memory
+}
+
+// memory says where the values of a column lie.
+type memory struct {
+	base           unsafe.Pointer
+	stride, offset uintptr
+	indirect       bool   // base is an array of pointers to the rows
+	nulls          []bool // rows to leave to column.value
+}
+
+func memoryOf(slice reflect.Value) memory {
+	return memory{base: slice.UnsafePointer(), stride: slice.Type().Elem().Size()}
+}
+
+// at returns nil for a row that has no value in memory.
+func (m *memory) at(row int) unsafe.Pointer {
+	p := unsafe.Add(m.base, uintptr(row)*m.stride)
+	if m.indirect {
+		p = *(*unsafe.Pointer)(p)
+	}
+	if p == nil || m.nulls != nil && m.nulls[row] {
+		return nil
+	}
+	return unsafe.Add(p, m.offset)
+}
+
+func newTable(rows int, columns []column, rules value.Rules) *Table {
+	t := &Table{Rows: rows, columns: columns, rules: rules}
+	t.target = vector.ArrowSchema(t.Schema())
+	return t
+}
+
+// blockRows is how many rows stay in cache while each of their columns is visited.
+const blockRows = 256
+
+// exact suits values that are known to fit their types.
+var exact = value.Rules{Reconcile: true}
+
+// FromRows encodes rows whose values are in their Go forms and fit the given fields.
+func FromRows(rows table.Rows, fields []schema.Field) *Table {
+	columns := make([]column, len(fields))
+	for i, field := range fields {
+		columns[i] = column{field: streamField(field), value: func(row int) (any, error) { return rows.Values[row][i], nil }}
+	}
+	return newTable(rows.Len(), columns, exact)
+}
+
+// FromFrame encodes a frame's columns.
+func FromFrame(frame *table.Frame) *Table {
+	var columns []column
+	for _, from := range frame.Columns() {
+		values, nulls := from.Data()
+		c := column{field: streamField(from.Field()), memory: memoryOf(reflect.ValueOf(values))}
+		c.value = func(row int) (any, error) { return from.Value(row), nil }
+		c.put, c.memory.nulls = compilePut(reflect.TypeOf(values).Elem(), c.field), nulls
+		columns = append(columns, c)
+	}
+	return newTable(frame.Len(), columns, exact)
+}
+
+// FromStructs encodes a slice of structs, or of pointers to them. Where a field
+// leaves its type open, all its values decide.
+func FromStructs(slice reflect.Value) (*Table, error) {
+	members, err := schema.Members(structOf(slice.Type().Elem()))
+	columns := make([]column, len(members))
+	for i := range members {
+		m := &members[i]
+		if columns[i] = memberColumn(slice, m, m.Field); m.Open() {
+			columns[i] = settle(slice, m)
+		}
+	}
+	return newTable(slice.Len(), columns, exact), err
+}
+
+func structOf(row reflect.Type) reflect.Type {
+	if row.Kind() == reflect.Pointer {
+		return row.Elem()
+	}
+	return row
+}
+
+func memberColumn(slice reflect.Value, m *schema.Member, to schema.Field) column {
+	c := column{field: streamField(to), memory: memoryOf(slice)}
+	c.value = func(row int) (any, error) { return value.MemberValue(slice.Index(row), m) }
+	c.put, c.memory.offset = compileMemberPut(structOf(slice.Type().Elem()), m, c.field)
+	c.memory.indirect = slice.Type().Elem().Kind() == reflect.Pointer
+	return c
+}
+
+// streamField drops what only concerns reading text, and writes mixed values as JSON.
+func streamField(f schema.Field) schema.Field {
+	f.Default, f.Format = nil, ""
+	if f.Type.Kind == schema.Any || f.Type.Kind == schema.Union {
+		f.Type = schema.JSON.Type()
+	}
+	f.Type.Fields = slices.Clone(f.Type.Fields)
+	for i, inner := range f.Type.Fields {
+		f.Type.Fields[i].Type = streamField(inner).Type
+	}
+	return f
+}
+
+// Schema returns the columns that Encode makes.
+func (t *Table) Schema() schema.Schema {
+	fields := make([]schema.Field, len(t.columns))
+	for i, c := range t.columns {
+		fields[i] = c.field
+	}
+	return schema.New(fields...)
+}
+
+// TimesAsText lists the columns whose times no one unit can hold.
+func (t *Table) TimesAsText() (names []string) {
+	for _, c := range t.columns {
+		for row := 0; row < t.Rows && c.field.Type.Kind == schema.String; row++ {
+			if v, err := c.value(row); v != nil && err == nil {
+				if value.KindOf(v) != schema.String {
+					names = append(names, c.field.Name)
+				}
+				break
+			}
+		}
+	}
+	return names
+}
+
+// RowBytes estimates the size of a row from a few that are spread over the table.
+func (t *Table) RowBytes() int {
+	const samples, overhead = 8, 4
+	total := 0
+	for i := range min(samples, t.Rows) {
+		for _, c := range t.columns {
+			v, _ := c.value(i * t.Rows / samples)
+			total += overhead + len(value.Text(v))
+		}
+	}
+	return total/samples + 1
+}
+
+// Encode returns the rows from start up to end. Failures count rows from start,
+// and the caller must drop those rows.
+func (t *Table) Encode(start, end int) (record arrow.RecordBatch, failures []vector.Failure) {
+	built := make([]*vector.Column, len(t.columns))
+	for i, c := range t.columns {
+		built[i] = vector.NewColumn(c.field.Type, end-start)
+		defer built[i].Release()
+	}
+	for block := start; block < end; block += blockRows {
+		for i := range t.columns {
+			failures = t.columns[i].encode(built[i], block, min(block+blockRows, end), t.rules, failures)
+		}
+	}
+	return vector.FinishRecord(t.target, built, end-start), failures
+}
+
+func (c *column) encode(into *vector.Column, start, end int, rules value.Rules, failures []vector.Failure) []vector.Failure {
+	first := start - into.Len()
+	for row := start; row < end; row++ {
+		if c.put != nil {
+			if p := c.memory.at(row); p != nil && c.put(into, p) {
+				continue
+			}
+			into.Truncate(row - first)
+		}
+		v, err := c.value(row)
+		if err == nil {
+			err = appendValue(into, v, &c.field, rules)
+		}
+		if err != nil {
+			into.AppendNull()
+			failures = append(failures, vector.Failure{Row: row - first, Column: c.field.Name, Value: value.Text(v), Cause: err.Error()})
+		}
+	}
+	return failures
+}
+
+func appendValue(into *vector.Column, v any, field *schema.Field, rules value.Rules) error {
+	switch held := v.(type) {
+	case int64:
+		if field.Type.Kind == schema.Int64 {
+			vector.Append(into, held)
+			return nil
+		}
+	case float64:
+		if field.Type.Kind == schema.Float64 {
+			vector.Append(into, held)
+			return nil
+		}
+	}
+	v, err := rules.Convert(v, *field)
+	if err != nil {
+		return err
+	}
+	return into.AppendConverted(v)
+}
+
+// Record returns a row as a JSON object. A value that has no Go form gives way to the reason.
+func (t *Table) Record(row int) json.RawMessage {
+	var record value.Record
+	add := func(name string, v any, err error) {
+		if err != nil {
+			v = fmt.Sprint("unreadable: ", err)
+		}
+		record.Names, record.Values = append(record.Names, name), append(record.Values, v)
+	}
+	if t.records != nil && t.records[row].Check() == nil {
+		for i, name := range t.records[row].Names {
+			v, err := value.Normalize(t.records[row].Values[i])
+			add(name, v, err)
+		}
+		return value.AppendJSON(nil, record)
+	}
+	for _, c := range t.columns {
+		v, err := c.value(row)
+		add(c.field.Name, v, err)
+	}
+	return value.AppendJSON(nil, record)
+}

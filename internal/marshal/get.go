@@ -1,0 +1,257 @@
+package marshal
+
+import (
+	"bytes"
+	"reflect"
+	"time"
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/schema"
+)
+
+// get stores one row of an array in the zero Go value at p. If it returns false it
+// may have stored a part. What it stores shares no memory with the array, though the
+// strings, slices and pointers from one array share a few allocations.
+type get func(p unsafe.Pointer, row int) bool
+
+// getter prepares a get for one array.
+type getter func(arrow.Array) get
+
+// compileGet returns nil when it knows no short cut. zoned says that times without
+// a zone are not to be taken in UTC.
+func compileGet(from schema.Type, to reflect.Type, zoned bool) getter {
+	valid := compileValidGet(from, to, zoned)
+	if valid == nil {
+		return nil
+	}
+	nullable := schema.CanBeNull(to)
+	return func(a arrow.Array) get {
+		get := valid(a)
+		if a.NullN() == 0 {
+			return get
+		}
+		validity := vector.ValidityOf(a)
+		return func(p unsafe.Pointer, row int) bool {
+			if validity.IsNull(row) {
+				return nullable
+			}
+			return get(p, row)
+		}
+	}
+}
+
+func compileValidGet(from schema.Type, to reflect.Type, zoned bool) getter {
+	switch shape, kind := schema.ShapeOf(to), from.Kind; {
+	case shape == schema.PointerShape:
+		return getPointer(compileValidGet(from, to.Elem(), zoned), to.Elem())
+	case shape == schema.NullShape:
+		return getNull(compileValidGet(from, to.Field(0).Type, zoned), to.Field(1).Offset)
+	case shape == schema.ScalarShape && schema.ScalarKind(to.Kind()) == kind:
+		return getScalar(kind, to.Size())
+	case to == timeType && (kind == schema.Timestamp || kind == schema.DateTime && !zoned):
+		return getEach(func(ticks int64) time.Time { return value.InstantAt(ticks, from.Unit) })
+	case to == timeType && kind == schema.Date && !zoned:
+		return getEach(value.Date.Time)
+	case shape == schema.ValueShape && to == value.GoForm(kind):
+		return getValue(from)
+	case shape == schema.BytesShape && to.Kind() == reflect.Slice && kind == schema.Bytes:
+		return getBytes
+	case shape == schema.ListShape && to.Kind() == reflect.Slice && kind == schema.List:
+		return getList(compileGet(from.Elem(), to.Elem(), zoned), to.Elem())
+	case shape == schema.StructShape && kind == schema.Struct:
+		return getStruct(from.Fields, to)
+	}
+	return nil
+}
+
+// compileMemberGet serves a struct's field, and gives its offset.
+func compileMemberGet(from schema.Type, holder reflect.Type, m *schema.Member) (getter, uintptr) {
+	offset, direct := offsetOf(holder, m.Index)
+	if !direct || m.Typed && (!m.Type.Equal(from) || from.Kind.IsNested()) {
+		return nil, 0
+	}
+	return compileGet(from, m.GoType, m.Zone != ""), offset
+}
+
+func getCopy[T any](a arrow.Array) get {
+	values := vector.Values[T](a)
+	return func(p unsafe.Pointer, row int) bool {
+		*(*T)(p) = values[row]
+		return true
+	}
+}
+
+func getEach[Physical, T any](convert func(Physical) T) getter {
+	return func(a arrow.Array) get {
+		values := vector.Values[Physical](a)
+		return func(p unsafe.Pointer, row int) bool {
+			*(*T)(p) = convert(values[row])
+			return true
+		}
+	}
+}
+
+func getScalar(kind schema.Kind, size uintptr) getter {
+	switch {
+	case kind == schema.String:
+		return getString
+	case kind == schema.Bool:
+		return getBool
+	case kind.Bits() != 8*int(size): // an int of 32 bits
+		return nil
+	case size == 1:
+		return getCopy[uint8]
+	case size == 2:
+		return getCopy[uint16]
+	case size == 4:
+		return getCopy[uint32]
+	}
+	return getCopy[uint64]
+}
+
+func getBool(a arrow.Array) get {
+	bools := a.(*array.Boolean)
+	return func(p unsafe.Pointer, row int) bool {
+		*(*bool)(p) = bools.Value(row)
+		return true
+	}
+}
+
+func getString(a arrow.Array) get {
+	texts := vector.TextsOf(a)
+	all, offsets, first := string(texts.All()), texts.Offsets, texts.Offsets[0]
+	return func(p unsafe.Pointer, row int) bool {
+		*(*string)(p) = all[offsets[row]-first : offsets[row+1]-first]
+		return true
+	}
+}
+
+func getBytes(a arrow.Array) get {
+	texts := vector.TextsOf(a)
+	all, offsets, first := bytes.Clone(texts.All()), texts.Offsets, texts.Offsets[0]
+	if all == nil {
+		all = []byte{} // an empty value is not null
+	}
+	return func(p unsafe.Pointer, row int) bool {
+		end := offsets[row+1] - first
+		*(*[]byte)(p) = all[offsets[row]-first : end : end]
+		return true
+	}
+}
+
+func getValue(t schema.Type) getter {
+	const quickPrecision = 38
+	switch {
+	case t.Kind == schema.Date:
+		return getCopy[value.Date]
+	case t.Kind == schema.UUID:
+		return getCopy[value.UUID]
+	case t.Kind == schema.Decimal && t.Precision <= quickPrecision && t.Scale != value.AnyDecimal.Scale:
+		return getEach(func(w [2]uint64) value.Decimal { return value.DecimalFrom128(int64(w[1]), w[0], t.Scale) })
+	case t.Kind == schema.DateTime:
+		return getEach(func(ticks int64) value.DateTime { return value.DateTimeOf(value.InstantAt(ticks, t.Unit)) })
+	case t.Kind.HasUnit() && t.Unit >= schema.Microsecond:
+		return getNanoseconds(1e9 / t.Unit.PerSecond())
+	}
+	return nil
+}
+
+// getNanoseconds serves times of day and durations.
+func getNanoseconds(factor int64) getter {
+	return func(a arrow.Array) get {
+		values := vector.Values[int64](a)
+		return func(p unsafe.Pointer, row int) bool {
+			*(*int64)(p) = values[row] * factor
+			return values[row]*factor/factor == values[row]
+		}
+	}
+}
+
+func allocate(element reflect.Type, n int) unsafe.Pointer {
+	return reflect.MakeSlice(reflect.SliceOf(element), n, n).UnsafePointer()
+}
+
+func getPointer(held getter, element reflect.Type) getter {
+	if held == nil {
+		return nil
+	}
+	return func(a arrow.Array) get {
+		get, slab, size := held(a), allocate(element, a.Len()), element.Size()
+		return func(p unsafe.Pointer, row int) bool {
+			target := unsafe.Add(slab, uintptr(row)*size)
+			*(*unsafe.Pointer)(p) = target
+			return get(target, row)
+		}
+	}
+}
+
+func getNull(held getter, validOffset uintptr) getter {
+	if held == nil {
+		return nil
+	}
+	return func(a arrow.Array) get {
+		get := held(a)
+		return func(p unsafe.Pointer, row int) bool {
+			*(*bool)(unsafe.Add(p, validOffset)) = true
+			return get(p, row)
+		}
+	}
+}
+
+func getList(elements getter, element reflect.Type) getter {
+	if elements == nil {
+		return nil
+	}
+	return func(a arrow.Array) get {
+		list := a.(*array.List)
+		// The slab has one more element, for an empty last row to point at.
+		get, slab, size := elements(list.ListValues()), allocate(element, list.ListValues().Len()+1), element.Size()
+		return func(p unsafe.Pointer, row int) bool {
+			start, end := list.ValueOffsets(row)
+			at, n := int(start), int(end-start)
+			*(*sliceHeader)(p) = sliceHeader{unsafe.Add(slab, uintptr(at)*size), n, n}
+			for i := at; i < at+n; i++ {
+				if !get(unsafe.Add(slab, uintptr(i)*size), i) {
+					return false
+				}
+			}
+			return true
+		}
+	}
+}
+
+func getStruct(from []schema.Field, to reflect.Type) getter {
+	members, err := schema.Members(to)
+	if err != nil {
+		return nil
+	}
+	positions := schema.Match(schema.Names(schema.MemberFields(members)), schema.Names(from))
+	getters, offsets := make([]getter, len(members)), make([]uintptr, len(members))
+	for i, at := range positions {
+		if at < 0 {
+			return nil
+		}
+		if getters[i], offsets[i] = compileMemberGet(from[at].Type, to, &members[i]); getters[i] == nil {
+			return nil
+		}
+	}
+	return func(a arrow.Array) get {
+		gets := make([]get, len(getters))
+		for i, at := range positions {
+			gets[i] = getters[i](a.(*array.Struct).Field(at))
+		}
+		return func(p unsafe.Pointer, row int) bool {
+			for i, get := range gets {
+				if !get(unsafe.Add(p, offsets[i]), row) {
+					return false
+				}
+			}
+			return true
+		}
+	}
+}

@@ -1,0 +1,216 @@
+// Package marshal moves rows between Go values and Arrow columns.
+//
+// For each pair of a Go type and a column type it compiles a function that copies
+// a value through a pointer, with no reflection or allocation. Such a function only
+// ever takes a short cut: where there is none, or it declines a value, the rules of
+// package value decide, so both ways give the same result.
+package marshal
+
+import (
+	"reflect"
+	"time"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/schema"
+)
+
+// put appends the Go value at p. If it returns false it may have appended a part.
+type put func(c *vector.Column, p unsafe.Pointer) bool
+
+// sliceHeader is the layout of every slice.
+type sliceHeader struct {
+	data     unsafe.Pointer
+	len, cap int
+}
+
+var timeType = reflect.TypeFor[time.Time]()
+
+// compilePut returns nil when it knows no short cut.
+func compilePut(from reflect.Type, to schema.Field) put {
+	switch shape, kind := schema.ShapeOf(from), to.Type.Kind; {
+	case shape == schema.PointerShape:
+		return putPointer(compilePut(from.Elem(), to), to.NotNull)
+	case shape == schema.NullShape:
+		return putNull(compilePut(from.Field(0).Type, to), from.Field(1).Offset, to.NotNull)
+	case shape == schema.ScalarShape && schema.ScalarKind(from.Kind()) == kind:
+		return putScalar(kind, from.Size())
+	case shape == schema.ValueShape && from == value.GoForm(kind):
+		return putValue(to.Type)
+	case shape == schema.BytesShape && from.Kind() == reflect.Slice && kind == schema.Bytes:
+		return putUnlessNil(to.NotNull, func(c *vector.Column, p unsafe.Pointer) bool {
+			c.AppendBytes(*(*[]byte)(p))
+			return true
+		})
+	case shape == schema.ListShape && from.Kind() == reflect.Slice && kind == schema.List:
+		return putList(compilePut(from.Elem(), to.Type.Fields[0]), from.Elem().Size(), to.NotNull)
+	case shape == schema.StructShape && kind == schema.Struct:
+		return putStruct(from, to.Type.Fields)
+	}
+	return nil
+}
+
+// compileMemberPut serves a struct's field, and gives its offset.
+func compileMemberPut(holder reflect.Type, m *schema.Member, to schema.Field) (put, uintptr) {
+	offset, direct := offsetOf(holder, m.Index)
+	switch {
+	case !direct || m.Typed && (!m.Type.Equal(to.Type) || m.Type.Kind.IsNested()):
+		return nil, 0
+	case m.Typed && m.GoType == timeType && to.Type.Kind == schema.Date && m.Zone == "":
+		return putMidnight, offset
+	}
+	return compilePut(m.GoType, to), offset
+}
+
+// offsetOf returns false for a field behind an embedded pointer.
+func offsetOf(holder reflect.Type, index []int) (offset uintptr, direct bool) {
+	for _, i := range index {
+		if holder.Kind() != reflect.Struct {
+			return 0, false
+		}
+		field := holder.Field(i)
+		offset, holder = offset+field.Offset, field.Type
+	}
+	return offset, true
+}
+
+func putCopy[T any](c *vector.Column, p unsafe.Pointer) bool {
+	vector.Append(c, *(*T)(p))
+	return true
+}
+
+func putScalar(kind schema.Kind, size uintptr) put {
+	switch {
+	case kind == schema.String:
+		return putString
+	case kind == schema.Bool || kind.Bits() == 8:
+		return putCopy[uint8]
+	case kind.Bits() != 8*int(size): // an int of 32 bits
+		return nil
+	case size == 2:
+		return putCopy[uint16]
+	case size == 4:
+		return putCopy[uint32]
+	}
+	return putCopy[uint64]
+}
+
+func putString(c *vector.Column, p unsafe.Pointer) bool {
+	text := *(*string)(p)
+	c.AppendString(text)
+	return utf8.ValidString(text)
+}
+
+func putValue(t schema.Type) put {
+	switch t.Kind {
+	case schema.Date:
+		return putCopy[value.Date]
+	case schema.UUID:
+		return putCopy[value.UUID]
+	case schema.Decimal:
+		return func(c *vector.Column, p unsafe.Pointer) bool {
+			c.AppendWords((*value.Decimal)(p).Words())
+			return (*value.Decimal)(p).Fits(t)
+		}
+	case schema.Timestamp:
+		return func(c *vector.Column, p unsafe.Pointer) bool {
+			ticks, err := value.InstantTicks(*(*time.Time)(p), t.Unit)
+			vector.Append(c, ticks)
+			return err == nil
+		}
+	case schema.DateTime:
+		return putTicks[value.DateTime](t.Unit)
+	case schema.Time:
+		return putTicks[value.Time](t.Unit)
+	case schema.Duration:
+		return putTicks[time.Duration](t.Unit)
+	}
+	return nil
+}
+
+func putTicks[T any](unit schema.Unit) put {
+	return func(c *vector.Column, p unsafe.Pointer) bool {
+		ticks, err := value.Ticks(*(*T)(p), unit)
+		vector.Append(c, ticks)
+		return err == nil
+	}
+}
+
+// putMidnight serves a time.Time that is tagged as a date.
+func putMidnight(c *vector.Column, p unsafe.Pointer) bool {
+	wall := value.DateTimeOf(*(*time.Time)(p)).Time()
+	day := value.Date(wall.Unix() / (24 * 60 * 60))
+	vector.Append(c, day)
+	return day.Time().Equal(wall)
+}
+
+func putPointer(held put, notNull bool) put {
+	if held == nil {
+		return nil
+	}
+	return putUnlessNil(notNull, func(c *vector.Column, p unsafe.Pointer) bool { return held(c, *(*unsafe.Pointer)(p)) })
+}
+
+// putUnlessNil serves anything that is nil when its first word is.
+func putUnlessNil(notNull bool, valid put) put {
+	return func(c *vector.Column, p unsafe.Pointer) bool {
+		if *(*unsafe.Pointer)(p) == nil {
+			c.AppendNull()
+			return !notNull
+		}
+		return valid(c, p)
+	}
+}
+
+func putNull(held put, validOffset uintptr, notNull bool) put {
+	if held == nil {
+		return nil
+	}
+	return func(c *vector.Column, p unsafe.Pointer) bool {
+		if !*(*bool)(unsafe.Add(p, validOffset)) {
+			c.AppendNull()
+			return !notNull
+		}
+		return held(c, p)
+	}
+}
+
+func putList(element put, size uintptr, notNull bool) put {
+	if element == nil {
+		return nil
+	}
+	return putUnlessNil(notNull, func(c *vector.Column, p unsafe.Pointer) bool {
+		slice := (*sliceHeader)(p)
+		for i := range uintptr(slice.len) {
+			if !element(c.Children[0], unsafe.Add(slice.data, i*size)) {
+				return false
+			}
+		}
+		c.EndNested()
+		return true
+	})
+}
+
+func putStruct(from reflect.Type, to []schema.Field) put {
+	members, err := schema.Members(from)
+	if err != nil || len(members) != len(to) {
+		return nil
+	}
+	puts, offsets := make([]put, len(to)), make([]uintptr, len(to))
+	for i := range to {
+		if puts[i], offsets[i] = compileMemberPut(from, &members[i], to[i]); puts[i] == nil || members[i].Name != to[i].Name {
+			return nil
+		}
+	}
+	return func(c *vector.Column, p unsafe.Pointer) bool {
+		for i, put := range puts {
+			if !put(c.Children[i], unsafe.Add(p, offsets[i])) {
+				return false
+			}
+		}
+		c.EndNested()
+		return true
+	}
+}

@@ -1,0 +1,81 @@
+package weft
+
+import (
+	"context"
+	"io"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/connector/files"
+	"github.com/weft-data/weft/internal/parallel"
+	"github.com/weft-data/weft/internal/run"
+)
+
+// Report says what a call did. Its fields are
+//
+//	Committed    bool
+//	RowsRead     int64          // once committed, the sum of the next three
+//	RowsWritten  int64
+//	RowsRejected int64
+//	RowsFiltered int64
+//	Notices      []batch.Notice // each judgement made about the input
+//	Failures     []struct{ Column string; Rows int64; First string } // rejected rows by column
+//	Schema       schema.Schema  // of the rows written
+type Report = run.Report
+
+// sourceOpener and sinkOpener make the two ends of a transfer once its options are known.
+type (
+	sourceOpener func(*settings) (batch.Source, error)
+	sinkOpener   func(*settings) (batch.Sink, error)
+)
+
+// given returns a source that the caller owns.
+func given(source batch.Source) sourceOpener {
+	if path, ok := source.(Path); ok {
+		return fromPath(string(path))
+	}
+	return func(s *settings) (batch.Source, error) {
+		s.borrowed = true
+		return source, nil
+	}
+}
+
+// transfer is where every entry point ends.
+func transfer(ctx context.Context, openSource sourceOpener, openSink sinkOpener, s *settings) (err error) {
+	var report Report
+	if s.report != nil {
+		defer func() { *s.report = report }()
+	}
+	job, err := s.job()
+	if err != nil {
+		return err
+	}
+	if s.threads > 0 {
+		ctx = parallel.WithThreads(ctx, s.threads)
+	}
+	if job.Source, err = openSource(s); err != nil {
+		return err
+	}
+	if own, ok := job.Source.(io.Closer); ok && !s.borrowed {
+		defer own.Close()
+	}
+	if err := s.protectFromRejects(ctx); err != nil {
+		return err
+	}
+	if job.Sink, err = openSink(s); err != nil {
+		return err
+	}
+	report, err = run.Run(ctx, job)
+	return err
+}
+
+// protectFromRejects keeps the rejects file off the source, which may be a glob.
+func (s *settings) protectFromRejects(ctx context.Context) error {
+	const role = "the rejects file"
+	if s.rejects == nil || s.rejects.FS == nil {
+		return nil
+	}
+	if err := s.claim(s.rejects.Path, role); err != nil || s.sink.Source == nil {
+		return err
+	}
+	return s.sink.Source.Protect(ctx, files.At(s.rejects.FS, s.rejects.Path), role)
+}
