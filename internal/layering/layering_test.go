@@ -30,6 +30,7 @@ var layers = [][]string{
 	{"process", "schemafile"},
 	{"storage", "document"},
 	{"batch"},
+	{"internal/marshal"},
 	{"internal/vector", "internal/parallel"},
 	{"table/gonum"},
 	{"partition"},
