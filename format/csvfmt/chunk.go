@@ -74,8 +74,12 @@ func (c *chunk) load(plan *grid.Plan) *grid.Loader {
 	}
 	t := newTokenizer(&c.dialect)
 	defer t.release()
-	for done := 0; done < len(c.text); {
-		length := t.scan(c.text[done:], windowBytes(width))
+	window := windowBytes(width)
+	if plan == nil {
+		window /= 32 // cells are read one by one until the evidence knows their kind
+	}
+	for done := 0; done < len(c.text); window = min(4*window, windowBytes(width)) {
+		length := t.scan(c.text[done:], window)
 		c.loadRecords(loader, t, uint32(done))
 		done += length
 	}

@@ -98,7 +98,7 @@ func (d *dialect) decode(field []byte) (start, end int, ok bool) {
 	quoted := start < len(field) && field[start] == d.quote
 	rest := field[start:]
 	if quoted {
-		rest = rest[1:]
+		start, rest = start+1, rest[1:]
 	} else if d.spaced {
 		rest = bytes.TrimRight(rest, " ")
 	}

@@ -2,6 +2,7 @@ package csvfmt
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"unicode/utf8"
@@ -93,9 +94,9 @@ func (d *dialect) seemsEscaped(text []byte) bool {
 	return d.escape == absent && (bytes.Contains(text, []byte{'\\', d.quote}) || bytes.Contains(text, []byte(`\`+d.delimiter)))
 }
 
-func (d *dialect) explain(why flaw, text []byte) string {
+func (f *file) explain(why flaw, text []byte) string {
 	remedy := "; write a quote inside a value twice, or give --quote none if quotes are plain text"
-	if d.seemsEscaped(text) {
+	if f.seemsEscaped(text) {
 		remedy = escapeRemedy
 	}
 	switch why {
@@ -104,7 +105,7 @@ func (d *dialect) explain(why flaw, text []byte) string {
 	case textAfterQuote:
 		return "text follows a closing quote, or an earlier quote is never closed" + remedy
 	case invalidUTF8:
-		return "the text is not valid in its encoding (UTF-8 by default); name the right one with --encoding, as in windows-1252"
+		return fmt.Sprintf("the text is not valid %s; name the file's encoding with --encoding, as in windows-1252, macintosh or shift_jis", cmp.Or(f.options.Encoding, "UTF-8"))
 	}
 	return fmt.Sprintf("the row has more values than the limit of %d columns", schema.MaxColumns)
 }

@@ -139,9 +139,15 @@ func (r *columnReader) readTyped(c *cells) {
 	wide := extendWide(r.out, words)
 	nulls := rest[:0]
 	for _, row := range rest {
-		if w, ok := r.readCell(c, int(row)); !ok {
+		var w value.Words
+		ok := false
+		if len(c.At(int(row))) > 0 {
+			w, ok = r.readCell(c, int(row))
+		}
+		if !ok {
 			nulls = append(nulls, row)
-		} else if words[row] = w.Int(); wide != nil {
+		}
+		if words[row] = w.Int(); wide != nil {
 			size := len(wide) / c.Rows
 			copy(wide[int(row)*size:], w[:size])
 		}
@@ -149,9 +155,7 @@ func (r *columnReader) readTyped(c *cells) {
 	if !direct {
 		extendNarrow(r.out, words)
 	}
-	for _, row := range nulls {
-		r.out.SetNull(c.first + int(row))
-	}
+	r.out.MarkNulls(c.first, nulls)
 }
 
 func (r *columnReader) readCell(c *cells, row int) (w value.Words, ok bool) {

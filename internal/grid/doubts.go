@@ -97,13 +97,14 @@ func (h *Header) looksLikeFooter(row Row, afterGap bool) bool {
 	column := slices.IndexFunc(row.Cells, func(cell string) bool { return !isBlank(cell) })
 	label := row.Cells[column]
 	above := slices.DeleteFunc(slices.Clone(h.top), func(other Row) bool {
-		return other.number() > row.number()-FooterRows && other.number() != h.top[0].number()
+		return other.number() > max(row.number()-FooterRows, h.top[0].number()) // it may be part of the footer
 	})
 	if totalPattern.MatchString(label) {
 		return !slices.ContainsFunc(above, func(other Row) bool { return other.cell(column) == label })
 	}
 	alone := column == 0 && row.filled() == 1 && h.Named > 1 && h.kindOf(label) == schema.String
-	return alone && (afterGap || isTyped(h.columnKind(above, 0)))
+	dense := len(above) > FooterRows && !slices.ContainsFunc(above, func(other Row) bool { return other.filled() < 3 })
+	return alone && (afterGap || dense || isTyped(h.columnKind(above, 0)))
 }
 
 func emptyRowsNotice(source string, count int64) batch.Notice {

@@ -65,11 +65,13 @@ func (r *columnReader) readText(c *cells) {
 	}
 	ends, text := r.out.ExtendText(c.Rows, size+value.Slack)
 	c.Concat(text, ends)
+	nulls := empty[:0]
 	for _, row := range empty {
 		if c.block.IsNull(c.index(int(row))) || r.holdsJSON() {
-			r.out.SetNull(c.first + int(row))
+			nulls = append(nulls, row)
 		}
 	}
+	r.out.MarkNulls(c.first, nulls)
 }
 
 // mostRoom bounds what a first block of unusually long cells makes a column reserve.

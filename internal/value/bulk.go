@@ -15,7 +15,6 @@ import (
 // The zero Bulk is ready for use, and holds scratch memory for one goroutine.
 type Bulk struct {
 	rest      []int32
-	shapes    []shape
 	discard   []int64
 	surveying bool // values are discarded, so they need not be exact
 }

@@ -3,7 +3,6 @@ package value
 import (
 	"math"
 	"math/bits"
-	"slices"
 	"unsafe"
 
 	"github.com/weft-data/weft/schema"
@@ -34,191 +33,152 @@ func longDigits(at unsafe.Pointer, length uint64) (n uint64, ok bool) {
 	return n, others == 0
 }
 
-// unsigned steps over a minus sign.
-func unsigned(at unsafe.Pointer, length uint64) (_ unsafe.Pointer, _, negative uint64) {
-	negative = bit(*(*byte)(at) == '-') & bit(length > 0)
-	return unsafe.Add(at, negative), length - negative, negative
+// numeralRule says which numerals can be taken in bulk, and what becomes of them.
+// The assembly knows its layout.
+type numeralRule struct {
+	// factors scales a numeral's digits by how many follow the mark, up to seven:
+	// it divides them for a float and multiplies them otherwise. Zero refuses.
+	factors      [8]uint32
+	below, above uint64 // the largest magnitude on each side of zero, after multiplying
+	mark         uint64
+	float        uint64 // all ones for a float
+	plain        uint64 // all ones to take numerals with a mark, unless they are groupLike
+	groupLike    uint64 // likewise for three digits after one to three, which may read two ways
+	whole, scale uint32 // the most digits taken before and after the mark
+
+	typ  schema.Type
+	fits [fitOverflow]bool // which numerals past 15 digits to take; the others may be news
 }
 
 func (b *Bulk) numbers(c *Cells, p *Parser, e *Evidence, locale *Locale, out []int64) (left int) {
 	if !e.hasAll(1<<numbers | finite | plainNumber | locale.traits()) {
 		return -1
 	}
-	// Past 15 digits a number may be news to the evidence about floats.
-	anyDigits := !p.inferred || e.has(notFloat)
-	if kind := p.typ.Kind; kind.IsInteger() {
-		least, most := integerRange(kind)
-		if most = min(most, math.MaxInt64); !anyDigits {
-			most = 1 << 53
-		}
-		left = b.integers(c, e, out, uint64(-max(least, -int64(most))), most)
-	} else {
-		b.shapes = slices.Grow(b.shapes[:0], c.Rows)[:c.Rows]
-		mark, allowed := p.plainMark(e, locale)
-		b.numerals(c, mark, out)
-		b.screen(e, allowed)
-		if kind == schema.Decimal {
-			left = b.decimals(p.typ, anyDigits, out)
-		} else {
-			left = b.floats(kind, e, out)
-		}
-	}
+	rule := b.newRule(p, e, locale)
+	left = rule.read(c, out, b.left(rule.readShort(c, out, b.rest)))
+	e.whole, e.scale = max(e.whole, int(rule.whole)), max(e.scale, int(rule.scale))
 	e.counts[numbers] += int64(len(out) - left)
 	return left
 }
 
-// integers reads those from -below to above.
-func (b *Bulk) integers(c *Cells, e *Evidence, out []int64, below, above uint64) (left int) {
-	w, rest, largest := c.walker(), b.rest, uint64(0)
-	for row := range out {
-		at, length, negative := unsigned(w.cell(row))
-		values := load(at, 0) ^ zeroDigits
-		wrong := bit(length == 0) | bit(byte(values) == 0)&bit(length > 1)
-		values = leading(values, length)
-		n := eightDigits(values)
-		if length > 8 {
-			var ok bool
-			n, ok = longDigits(at, length)
-			values = -bit(!ok)
+func (b *Bulk) newRule(p *Parser, e *Evidence, locale *Locale) (r numeralRule) {
+	r.typ, r.below, r.above = p.typ, math.MaxInt64, math.MaxInt64
+	r.mark, r.plain, r.groupLike = p.plainMark(e, locale)
+	switch kind := p.typ.Kind; {
+	case kind.IsFloat():
+		r.float = math.MaxUint64
+		r.fits = [...]bool{fitShortest: true, fitLong: e.has(notShortest), fitRounded: b.surveying && e.has(notFloat)}
+		for scale := range r.factors {
+			r.factors[scale] = uint32(pow10[scale])
 		}
-		wrong |= bit(nonDigits(values) != 0) | bit(n > above+(below-above)&-negative)
-		largest = max(largest, n&(wrong-1))
-		out[row], rest[left] = int64(n^-negative+negative), int32(row)
-		left += int(wrong)
+		return r
+	case kind.IsInteger():
+		least, most := integerRange(kind)
+		r.below, r.above = min(-uint64(least), r.below), min(most, r.above)
+	case p.typ.Precision < wordDigits:
+		r.below, r.above = pow10[p.typ.Precision]-1, pow10[p.typ.Precision]-1
 	}
-	for e.whole < wordDigits && largest >= pow10[e.whole] {
-		e.whole++
+	r.fits[fitRounded] = !p.inferred || e.has(notFloat)
+	for scale := range r.factors {
+		if shift := p.typ.Scale - scale; 0 <= shift && shift <= 9 {
+			r.factors[scale] = uint32(pow10[shift])
+		}
+	}
+	return r
+}
+
+// plainMark returns the decimal mark to look for, and which numerals with that
+// mark the evidence already knows of.
+func (p *Parser) plainMark(e *Evidence, locale *Locale) (mark, plain, groupLike uint64) {
+	if e.mark() == ',' {
+		comma := p.Locale.Mark == ',' || p.inferred || locale.commaIsLikely()
+		chosen := p.Locale.Mark == ',' || p.Convention.mark == ','
+		return ',', -bit(comma && e.hasAll(fractional|commaOnly)), -bit(comma && chosen && e.has(commaOrGroup))
+	}
+	point := p.Locale.Mark != ','
+	plain = -bit(point && e.hasAll(fractional|pointOnly))
+	if !locale.commaIsLikely() {
+		return '.', plain, plain
+	}
+	return '.', plain, -bit(point && p.Convention.mark == '.' && e.has(pointOrGroup))
+}
+
+// read takes what it can of the given rows, moves the others to the front, and
+// returns their number.
+func (r *numeralRule) read(c *Cells, out []int64, rows []int32) (left int) {
+	w := c.walker()
+	for _, row := range rows {
+		at, length := w.cell(int(row))
+		ok := false
+		if length > 0 {
+			out[row], ok = r.take(at, length)
+		}
+		rows[left] = row
+		left += int(1 ^ bit(ok))
 	}
 	return left
 }
 
-// shape describes a numeral that has been read as its digits alone.
-type shape struct {
-	whole    uint8 // digits before the mark; none for a lone zero
-	scale    uint8 // digits after it
-	negative uint8
-	wrong    uint8 // 1 if the cell is left to others
+func (r *numeralRule) take(at unsafe.Pointer, length uint64) (word int64, ok bool) {
+	negative := bit(*(*byte)(at) == '-')
+	digits, whole, scale, ok := splitNumeral(unsafe.Add(at, negative), length-negative, byte(r.mark))
+	allowed := r.plain | -bit(scale == 0)
+	if scale == 3 && whole-1 < 3 {
+		allowed = r.groupLike
+	}
+	if !ok || allowed == 0 {
+		return 0, false
+	}
+	if r.float != 0 {
+		var f float64
+		f, ok = r.toFloat(digits, whole, scale)
+		word = int64(math.Float64bits(f) | negative<<63)
+	} else {
+		shift := uint64(r.typ.Scale) - scale
+		over, n := bits.Mul64(digits, pow10[min(shift, wordDigits)])
+		ok = shift <= wordDigits && over == 0 && n <= r.above+(r.below-r.above)&-negative &&
+			(r.fits[fitRounded] || digits < pow10[floatDigits] || scale == 0 && digits <= 1<<53)
+		word = int64(n ^ -negative + negative)
+	}
+	if ok {
+		r.whole, r.scale = max(r.whole, uint32(whole)), max(r.scale, uint32(scale))
+	}
+	return word, ok
 }
 
-// fractions says which numerals with a mark the evidence already knows of.
-type fractions struct {
-	plain     bool
-	groupLike bool // three digits after one to three, which may read two ways
+func (r *numeralRule) toFloat(digits, whole, scale uint64) (float64, bool) {
+	const float32Digits, float32Scale = 6, 10 // within these, rounding twice does no harm
+	if digits >= pow10[floatDigits] {
+		f, fit, sure := quickFloat(digits, -int(scale))
+		// An integer of 19 digits may be past int64, which would be news.
+		return f, sure && r.fits[fit] && whole < wordDigits && r.typ.Kind == schema.Float64
+	}
+	f := float64(int64(digits)) / pow10Float[scale]
+	if r.typ.Kind == schema.Float32 {
+		return float64(float32(f)), digits < pow10[float32Digits] && scale <= float32Scale
+	}
+	return f, true
 }
 
-// plainMark returns the decimal mark to look for.
-func (p *Parser) plainMark(e *Evidence, locale *Locale) (byte, fractions) {
-	if e.mark() == ',' {
-		comma := p.Locale.Mark == ',' || p.inferred || locale.commaIsLikely()
-		chosen := p.Locale.Mark == ',' || p.Convention.mark == ','
-		return ',', fractions{comma && e.hasAll(fractional|commaOnly), comma && chosen && e.has(commaOrGroup)}
-	}
-	point := p.Locale.Mark != ','
-	plain := point && e.hasAll(fractional|pointOnly)
-	if !locale.commaIsLikely() {
-		return '.', fractions{plain, plain}
-	}
-	return '.', fractions{plain, point && p.Convention.mark == '.' && e.has(pointOrGroup)}
-}
-
-// numerals reads digits with at most one mark among them.
-func (b *Bulk) numerals(c *Cells, mark byte, out []int64) {
-	w, shapes := c.walker(), b.shapes[:len(out)]
-	for row := range out {
-		at, length, negative := unsigned(w.cell(row))
-		values := load(at, 0) ^ zeroDigits
-		whole := uint64(bits.TrailingZeros64(nonDigits(values))) / 8
-		marked := bit(whole < length)
-		digits := length - marked
-		if digits > 8 {
-			out[row], shapes[row] = longNumeral(at, length, mark, negative)
-			continue
-		}
-		whole = min(whole, length)
-		zero := bit(byte(values) == 0)
-		wrong := bit(whole == 0) | zero&bit(whole > 1) |
-			marked&(bit(*(*byte)(unsafe.Add(at, whole)) != mark)|bit(whole == digits))
-		before := ^uint64(0) >> (-(8 * whole) & 63) // the bytes before the mark
-		values = leading(values&before|(load(at, 1)^zeroDigits)&^before, digits)
-		wrong |= bit(nonDigits(values) != 0)
-		out[row] = int64(eightDigits(values))
-		shapes[row] = shape{uint8(whole - zero), uint8(digits - whole), uint8(negative), uint8(wrong)}
-	}
-}
-
-func longNumeral(at unsafe.Pointer, length uint64, mark byte, negative uint64) (int64, shape) {
-	if length > 2*wordDigits {
-		return 0, shape{wrong: 1}
-	}
-	whole := uint64(0)
+// splitNumeral reads up to 19 digits with at most one mark among them and no
+// needless leading zero. A lone zero does not count as a whole digit.
+func splitNumeral(at unsafe.Pointer, length uint64, mark byte) (digits, whole, scale uint64, ok bool) {
 	for run := uint64(8); run == 8 && whole < length; whole += run {
 		run = uint64(bits.TrailingZeros64(nonDigits(load(at, whole)^zeroDigits))) / 8
 	}
 	whole = min(whole, length)
-	n, ok := longDigits(at, whole)
-	ok = ok && (whole == 1 || *(*byte)(at) != '0')
-	s := shape{whole: uint8(whole - bit(n == 0)), negative: uint8(negative)}
-	if whole < length {
-		s.scale = uint8(length - whole - 1)
-		fraction, digits := longDigits(unsafe.Add(at, whole+1), uint64(s.scale))
-		ok = ok && digits && *(*byte)(unsafe.Add(at, whole)) == mark
-		n = n*pow10[min(s.scale, wordDigits)] + fraction
+	digits, ok = longDigits(at, whole)
+	zero := bit(*(*byte)(at) == '0')
+	if !ok || zero&bit(whole > 1) != 0 {
+		return 0, 0, 0, false
 	}
-	// An integer of 19 digits may be past int64, which would be news.
-	if !ok || s.whole+s.scale > wordDigits || s.whole == wordDigits {
-		return 0, shape{wrong: 1}
+	if whole == length {
+		return digits, whole - zero, 0, true
 	}
-	return int64(n), s
-}
-
-// screen leaves out the numerals that would be news, and records the others' digits.
-func (b *Bulk) screen(e *Evidence, allowed fractions) {
-	if !allowed.plain || !allowed.groupLike {
-		noPlain, noGroupLike := bit(!allowed.plain), bit(!allowed.groupLike)
-		for row, s := range b.shapes {
-			groupLike := bit(s.scale == 3) & bit(s.whole-1 < 3)
-			b.shapes[row].wrong |= uint8(groupLike&noGroupLike | (groupLike^1)&bit(s.scale > 0)&noPlain)
-		}
+	scale = length - whole - 1
+	fraction, ok := longDigits(unsafe.Add(at, whole+1), scale)
+	if !ok || *(*byte)(unsafe.Add(at, whole)) != mark || whole-zero+scale > wordDigits {
+		return 0, 0, 0, false
 	}
-	var whole, scale uint32
-	for _, s := range b.shapes {
-		whole, scale = max(whole, uint32(s.whole&(s.wrong-1))), max(scale, uint32(s.scale&(s.wrong-1)))
-	}
-	e.whole, e.scale = max(e.whole, int(whole)), max(e.scale, int(scale))
-}
-
-// floats turns each numeral's digits into the bits of its float.
-func (b *Bulk) floats(kind schema.Kind, e *Evidence, out []int64) (left int) {
-	const float32Digits, float32Scale = 6, 10 // within these, rounding twice does no harm
-	rest, shapes := b.rest, b.shapes[:len(out)]
-	for row, s := range shapes {
-		digits, wrong := uint64(out[row]), uint64(s.wrong)
-		f := float64(int64(digits)) / pow10Float[min(s.scale, wordDigits)]
-		if kind == schema.Float32 {
-			f = float64(float32(f))
-			wrong |= bit(digits >= pow10[float32Digits]) | bit(s.scale > float32Scale)
-		} else if digits >= pow10[floatDigits] {
-			var fit floatFit
-			var sure bool
-			f, fit, sure = quickFloat(digits, -int(s.scale))
-			wrong |= bit(!sure || !e.hasAll(fit.traits()) || fit == fitRounded && !b.surveying)
-		}
-		out[row], rest[left] = int64(math.Float64bits(f)|uint64(s.negative)<<63), int32(row)
-		left += int(wrong)
-	}
-	return left
-}
-
-// decimals turns each numeral's digits into an unscaled value that fits one word.
-func (b *Bulk) decimals(t schema.Type, anyDigits bool, out []int64) (left int) {
-	rest, shapes := b.rest, b.shapes[:len(out)]
-	mostWhole := min(t.Precision, wordDigits-1) - t.Scale
-	for row, s := range shapes {
-		digits, shift, negative := uint64(out[row]), uint(t.Scale-int(s.scale)), uint64(s.negative)
-		wrong := uint64(s.wrong) | bit(int(s.whole) > mostWhole) | bit(shift > wordDigits) |
-			bit(!anyDigits)&bit(digits >= pow10[floatDigits])
-		out[row], rest[left] = int64(digits*pow10[min(shift, wordDigits)]^-negative+negative), int32(row)
-		left += int(wrong)
-	}
-	return left
+	return digits*pow10[scale] + fraction, whole - zero, scale, true
 }

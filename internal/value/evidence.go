@@ -41,6 +41,7 @@ const (
 	_
 	nullWord
 	decorated
+	spacedDigits    // 555 123 456
 	commaOnly       // reads only with a decimal comma
 	pointOrGroup    // 1.250
 	commaOrGroup    // 1,250
@@ -294,6 +295,8 @@ func (e *Evidence) addNumeral(text []byte, locale *Locale) bool {
 		e.count(moments, traits, text)
 	case n.isCode() || n.pointed && len(n.fraction) == 0 && !n.scientific: // "1." is an ordinal
 		e.count(codes, 0, text)
+	case l.spaced:
+		e.count(numbers, traits|spacedDigits|e.markTraits(&l, text), text)
 	default:
 		e.count(numbers, traits|e.markTraits(&l, text), text)
 	}
@@ -301,8 +304,8 @@ func (e *Evidence) addNumeral(text []byte, locale *Locale) bool {
 }
 
 func (e *Evidence) addDecorated(text []byte, locale *Locale) bool {
-	var spaced, room numeralRoom
-	l := scanDecorated(text, locale, &spaced, &room)
+	var room numeralRoom
+	l := scanDecorated(text, locale, &room)
 	if l.exists() {
 		e.count(numbers, decorated|plainNumber|locale.traits()|e.markTraits(&l, text), text)
 	}

@@ -86,7 +86,7 @@ type doubt struct {
 const (
 	declareRemedy = "--type declares a type"
 	markRemedy    = "--decimal names the decimal mark"
-	layoutRemedy  = "--date-format gives the layout, as in %d/%m/%Y"
+	layoutRemedy  = "--date-format gives the layout, as in %d/%m/%Y or %m/%d/%Y"
 )
 
 var (
@@ -96,7 +96,8 @@ var (
 	doubtMixed       = doubt{"", 0, "it mixes kinds of value", ""}
 	doubtEmpty       = doubt{"", 0, "it has no values", ""}
 	doubtSpecial     = doubt{"", 1 << numbers, "stands beside no number", ""}
-	doubtDecorated   = doubt{"units", decorated, "has a unit, a sign or spaces", "a schema file (--schema) can declare a number, with format: currency or percent"}
+	doubtDecorated   = doubt{"units", decorated, "has a unit or sign", "--type, or format: currency or percent in a --schema file, reads it as a number"}
+	doubtSpaced      = doubt{"units", spacedDigits, "may be a code", declareRemedy}
 	doubtAddress     = doubt{"", address, "may be a network address", ""}
 	doubtTwoMarks    = doubt{"ambiguous-number", pointOrGroup | commaOrGroup, "may have thousands or decimals", markRemedy}
 	doubtComma       = doubt{"ambiguous-number", commaOnly, "is a number only if the comma is the decimal mark", markRemedy}
@@ -104,7 +105,7 @@ var (
 	doubtDigits      = doubt{"long-number", 0, "no number type holds all its digits", declareRemedy + ", such as a decimal of up to 76 digits"}
 	doubtTwoOrders   = doubt{"ambiguous-date", eitherOrder, "may have the day or the month first", layoutRemedy}
 	doubtBothOrders  = doubt{"ambiguous-date", monthOnly, "has the month first and other dates the day", layoutRemedy}
-	doubtShortYear   = doubt{"ambiguous-date", shortYear, "has a year of two digits", "--date-format gives the layout, as in %d/%m/%y"}
+	doubtShortYear   = doubt{"ambiguous-date", shortYear, "has a year of two digits", strings.ReplaceAll(layoutRemedy, "%Y", "%y")}
 	doubtOffLayout   = doubt{"ambiguous-date", offLayout, "does not follow --date-format as other dates do", "correct the value or the layout"}
 	doubtZones       = doubt{"mixed-zones", unzoned, "has no UTC offset and other times have one", "a schema file (--schema) can declare a timestamp with a tz"}
 	doubtNanosRange  = doubt{"long-time", beyondNanos, "is in a year that the column's nanoseconds cannot reach", "a schema file (--schema) can declare a type with truncate: true"}
@@ -147,6 +148,8 @@ func (e *Evidence) decideNumber(r *Reading) *doubt {
 	switch {
 	case e.has(decorated):
 		return &doubtDecorated
+	case e.has(spacedDigits) && !e.has(fractional):
+		return &doubtSpaced
 	case !e.has(finite):
 		return &doubtSpecial
 	case e.has(pointOnly) && e.has(commaOnly|address|givenComma), e.has(givenPoint) && e.has(commaOnly|address):

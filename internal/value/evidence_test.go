@@ -40,7 +40,7 @@ var inferences = map[string]map[string]string{
 		"007|610": "string", "+4930123": "string", "12E3|4711": "string", "1.|2.": "string", "Nan": "string", "NA|NZ": "string", "NA|": "string",
 		"1|true": "string", "09:30:00": "string", "1.2.10|1.3.11": "string", "12A|14B": "string", "1|2|3|Total": `string "Total"`,
 
-		"1,250.50|3.25|1,250": "float64 1250.5", "1,250|2,000,000": "int64 1250", "1.250": "float64 1.25", "1,250|980": "string --decimal",
+		"1,250.50|3.25|1,250": "float64 1250.5", "1,250|2,000,000": "int64 1250", "1.250": "float64 1.25", "−1.5|１２": "float64 -1.5", "1'250|7": "int64 1250", "555 123 456": "string --type", "1,250|980": "string --decimal",
 		"3,5": "string --decimal", "$5|$6.50": "string currency", "5 kg|7": "string unit", "45%": "string percent", "(1,200)|50": "string sign",
 
 		"2026-03-14|2026/03/15|2026-3-6": "date 2026-03-14", "14 Mar 2026|March 15, 2026|16-MAR-2026": "date 2026-03-14",
@@ -54,7 +54,7 @@ var inferences = map[string]map[string]string{
 	},
 	"semicolons": {
 		"1.250,50|3,25": "float64 1250.5", "1.250|3,5": "float64 1250.0", "1.250|3.5": "float64 1.25", "1,250|0,125": "float64 1.25",
-		"1.250.000|1.250": "int64 1250000", "1.250": "string --decimal", "3,5|3.5": "string --decimal", "192.168.100.200": "string",
+		"1 250|3,5": "float64 1250.0", "1\u00a0250": "int64 1250", "1.250.000|1.250": "int64 1250000", "1.250": "string --decimal", "3,5|3.5": "string --decimal", "192.168.100.200": "string",
 	},
 	"comma":    {"1.250": "int64 1250", "1,250": "float64 1.25", "3.5": "string --decimal"},
 	"point":    {"1.250": "float64 1.25", "1,250": "int64 1250", "3,5": "string --decimal"},
@@ -205,7 +205,7 @@ func TestRandomColumns(t *testing.T) {
 		for range 1 + random.IntN(3) {
 			patterns = append(patterns, family[random.IntN(len(family))])
 		}
-		for range 2 + random.IntN(10) {
+		for range 2 + random.IntN(24) {
 			cells = append(cells, randomCell(random, patterns[random.IntN(len(patterns))]))
 		}
 		checkColumn(t, cells, locales[[]string{"plain", "plain", "semicolons", "semicolons", "comma", "point", "american", "packed"}[random.IntN(8)]])

@@ -6,13 +6,14 @@ import (
 	"unicode/utf8"
 )
 
-// numeralRoom holds the digits of any decimal, so that scanning need not allocate.
-type numeralRoom [96]byte
+// numeralRoom holds each rewriting of a numeral, so that scanning need not allocate.
+type numeralRoom struct{ ascii, unspaced, ungrouped [48]byte }
 
 // localNumber is a numeral as people write it, read with each decimal mark.
 type localNumber struct {
 	point, comma     number
 	byPoint, byComma bool // the readings that exist
+	spaced           bool // it is digits in groups, and perhaps no number
 	unmarked         bool // it has no mark, so the two agree
 }
 
@@ -28,9 +29,43 @@ func (l *localNumber) any() *number {
 	return &l.comma
 }
 
-// scanLocal reads text with either decimal mark and the other one for thousands.
+// scanLocal reads a numeral with a typographic minus, full-width digits, or
+// spaces or apostrophes between the thousands, as well as a plain one.
+func scanLocal(text []byte, locale *Locale, room *numeralRoom) localNumber {
+	l := scanMarked(text, locale, room)
+	if l.exists() || len(text) == 0 || isLetter(text[0]) {
+		return l
+	}
+	plain := unspace(room.unspaced[:0], toASCII(room.ascii[:0], text))
+	if len(plain) == len(text) {
+		return l
+	}
+	l = scanMarked(plain, locale, room)
+	l.spaced = l.unmarked && bytes.IndexByte(text, ' ') >= 0
+	return l
+}
+
+// toASCII appends text with its minus sign and full-width characters replaced,
+// or returns text itself if it starts with neither.
+func toASCII(dst, text []byte) []byte {
+	const fullWidth = '０' - '0'
+	if !hasPrefix(text, "−") && text[0] != "０"[0] {
+		return text
+	}
+	for _, r := range borrow(text) {
+		if r == '−' {
+			r = '-'
+		} else if '，' <= r && r <= '９' {
+			r -= fullWidth
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+	return dst
+}
+
+// scanMarked reads text with either decimal mark and the other one for thousands.
 // At most one reading has groups, so they can share the room.
-func scanLocal(text []byte, locale *Locale, room *numeralRoom) (l localNumber) {
+func scanMarked(text []byte, locale *Locale, room *numeralRoom) (l localNumber) {
 	if l.point, l.byPoint = scanNumber(text, '.'); l.byPoint {
 		l.unmarked = !l.point.pointed
 		if !l.unmarked && locale.commaIsLikely() {
@@ -54,7 +89,7 @@ func scanGrouped(text []byte, mark byte, room *numeralRoom) (number, bool) {
 	if mark == '.' {
 		separator = ","
 	}
-	plain, ok := ungroup(room[:0], text, separator)
+	plain, ok := ungroup(room.ungrouped[:0], text, separator)
 	if !ok {
 		return number{}, false
 	}
@@ -188,18 +223,12 @@ func isUnit(label []byte) bool {
 	return isCurrencySign(label)
 }
 
-// scanSpaced is scanLocal that also takes spaces between the thousands.
-func scanSpaced(text []byte, locale *Locale, spaced, room *numeralRoom) localNumber {
-	return scanLocal(unspace(spaced[:0], text), locale, room)
-}
-
-// scanDecorated reads a number with a unit, a currency sign, accounting
-// parentheses or spaced thousands.
-func scanDecorated(text []byte, locale *Locale, spaced, room *numeralRoom) localNumber {
+// scanDecorated reads a number with a unit, a currency sign or an accountant's minus.
+func scanDecorated(text []byte, locale *Locale, room *numeralRoom) localNumber {
 	a, ok := scanAmount(text)
 	shortUnit := ok && len(a.label) == 1 && bytes.IndexByte([]byte("gmlsht"), a.label[0]) >= 0 && text[len(text)-2] == ' '
 	if !ok || a.label != nil && !shortUnit && !isUnit(a.label) {
 		return localNumber{}
 	}
-	return scanSpaced(a.numeral, locale, spaced, room)
+	return scanLocal(a.numeral, locale, room)
 }

@@ -2,7 +2,6 @@ package value
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -163,26 +162,24 @@ func (p *Parser) otherKind() error {
 }
 
 func (p *Parser) parseNumeral(text []byte) (Words, error) {
-	a, ok := amount{numeral: text}, true
-	if p.format != "" {
-		a, ok = scanAmount(bytes.TrimPrefix(text, []byte("+")))
-		percent := string(a.label) == "%"
-		ok = ok && (p.format == percentFormat && percent || p.format == currencyFormat && (len(a.label) == 0 || isCurrency(a.label)))
-	}
-	if !ok {
-		if n, plain := scanNumber(text, '.'); !plain || n.mantissa != 0 {
-			return Words{}, ErrSyntax
-		}
-		return Words{}, nil // zero needs no percent sign
-	}
-	var spaced, room numeralRoom
-	l := scanLocal(a.numeral, &p.Locale, &room)
+	var room numeralRoom
+	var a amount
+	l := scanLocal(text, &p.Locale, &room)
 	if !l.exists() {
-		l = scanSpaced(a.numeral, &p.Locale, &spaced, &room)
+		if f, ok := nonFinite(text); ok && p.typ.Kind.IsFloat() {
+			return Words{math.Float64bits(f)}, nil
+		}
+		var ok bool
+		if a, ok = scanAmount(bytes.TrimPrefix(text, []byte("+"))); ok {
+			l = scanLocal(a.numeral, &p.Locale, &room)
+		}
 	}
 	n, err := p.choose(l)
+	if err == nil {
+		err = p.checkLabel(a.label, &n)
+	}
 	if err != nil {
-		return p.parseNonNumeral(text, err)
+		return Words{}, err
 	}
 	if a.negative {
 		n.sign = '-'
@@ -193,16 +190,19 @@ func (p *Parser) parseNumeral(text []byte) (Words, error) {
 	return p.fromNumber(&n)
 }
 
-// parseNonNumeral reads NaN and the infinities, and otherwise sharpens err.
-func (p *Parser) parseNonNumeral(text []byte, err error) (Words, error) {
-	if f, ok := nonFinite(text); ok && p.typ.Kind.IsFloat() {
-		return Words{math.Float64bits(f)}, nil
+// checkLabel holds what stands beside a numeral against the field's format.
+func (p *Parser) checkLabel(label []byte, n *number) error {
+	switch {
+	case p.format == percentFormat:
+		if string(label) == "%" || label == nil && n.mantissa == 0 {
+			return nil
+		}
+	case label == nil, p.format == currencyFormat && isCurrency(label):
+		return nil
+	case p.format == "" && isUnit(label):
+		return errDecorated
 	}
-	var spaced, room numeralRoom
-	if l := scanDecorated(text, &p.Locale, &spaced, &room); l.exists() && p.format == "" && errors.Is(err, ErrSyntax) {
-		err = errDecorated
-	}
-	return Words{}, err
+	return ErrSyntax
 }
 
 // choose picks a reading. Only a numeral that reads two ways depends on the convention.

@@ -59,7 +59,7 @@ func TestDeclaredColumns(t *testing.T) {
 		"bool; reconcile": {"Yes": "true", "0": "false", "n": "false", "2": "!not a valid"},
 		"int8":            {"-128": "-128", "128": "!out of range", "007": "7", "+5": "5", "12.0": "!--conform reconcile", "2.75": "!exactly", "5 kg": "!currency"},
 		"uint64":          {"18446744073709551615": "18446744073709551615", "18446744073709551616": "!range", "-1": "!range", "-0": "0"},
-		"int64":           {"1,250": "1250", "1 250 000": "1250000", "1,25": "!--decimal", "1.250": "!exactly"},
+		"int64":           {"1,250": "1250", "1 250 000": "1250000", "(5)": "-5", "5-": "-5", "−5": "-5", "1,25": "!--decimal", "1.250": "!exactly"},
 
 		"int64; reconcile":         {"12.0": "12", "1e3": "1000", "2.75": "!exactly", "1e30": "!range"},
 		"int64; reconcile; stored": {"007": "!spelling", "+49": "!spelling", "12E3": "!spelling", "7": "7"},

@@ -11,3 +11,15 @@ func (c *Column) ClearValidity() []byte {
 	}
 	return c.validity
 }
+
+// MarkNulls makes existing rows null, each counted from first. Unlike SetNull it
+// leaves the values as they are.
+func (c *Column) MarkNulls(first int, rows []int32) {
+	if len(rows) > 0 && bitmapBytes(c.rows) > len(c.validity) {
+		c.coverValidity()
+	}
+	for _, row := range rows {
+		at := first + int(row)
+		c.validity[at>>3] &^= 1 << (at & 7)
+	}
+}

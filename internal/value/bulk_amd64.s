@@ -1,0 +1,253 @@
+//go:build !purego
+
+#include "textflag.h"
+#include "go_asm.h"
+
+// Constants live in the frame, each repeated in all four lanes.
+#define MINUS     0(SP)
+#define LOWBYTE   32(SP)
+#define MARK      64(SP)
+#define ZEROS     96(SP)
+#define NINES     128(SP)
+#define ONES      160(SP)
+#define TENS      192(SP)
+#define HUNDREDS  224(SP)
+#define MYRIAD    256(SP)
+#define EIGHT     288(SP)
+#define SIXTYFOUR 320(SP)
+#define ONE       352(SP)
+#define THREE     384(SP)
+#define TWOTO52   416(SP)
+#define PLAIN     448(SP)
+#define GROUPLIKE 480(SP)
+#define BELOW     512(SP)
+#define ABOVE     544(SP)
+
+#define SPLAT(slot) \
+	VMOVQ        AX, X0 \
+	VPBROADCASTQ X0, Y0 \
+	VMOVDQU      Y0, slot
+
+#define CONSTANT(word, slot) \
+	MOVQ $word, AX \
+	SPLAT(slot)
+
+// CELL leaves the next cell's start in AX and its length in a register.
+#define CELL(length) \
+	MOVL (R8), AX     \
+	MOVL (R9), length \
+	SUBL AX, length   \
+	ADDQ R10, R8      \
+	ADDQ R10, R9
+
+// func numeralsAVX2(rule *numeralRule, text, starts, ends unsafe.Pointer, step uintptr, rows int, out *int64, rest *int32) (left int)
+TEXT ·numeralsAVX2(SB), 0, $576-72
+	MOVQ rule+0(FP), R11
+	MOVQ text+8(FP), SI
+	MOVQ starts+16(FP), R8
+	MOVQ ends+24(FP), R9
+	MOVQ step+32(FP), R10
+	MOVQ rows+40(FP), CX
+	MOVQ out+48(FP), DI
+	MOVQ rest+56(FP), R12
+	LEAQ ·lanePlaces(SB), R13
+
+	CONSTANT(0x2D, MINUS)
+	CONSTANT(0xFF, LOWBYTE)
+	CONSTANT(0x3030303030303030, ZEROS)
+	CONSTANT(0x0909090909090909, NINES)
+	CONSTANT(0x0101010101010101, ONES)
+	CONSTANT(0x010A010A010A010A, TENS)
+	CONSTANT(0x0001006400010064, HUNDREDS)
+	CONSTANT(10000, MYRIAD)
+	CONSTANT(8, EIGHT)
+	CONSTANT(64, SIXTYFOUR)
+	CONSTANT(1, ONE)
+	CONSTANT(3, THREE)
+	CONSTANT(0x4330000000000000, TWOTO52)
+	MOVQ  $0x0101010101010101, AX
+	IMULQ numeralRule_mark(R11), AX
+	SPLAT(MARK)
+	MOVQ  numeralRule_plain(R11), AX
+	SPLAT(PLAIN)
+	MOVQ  numeralRule_groupLike(R11), AX
+	SPLAT(GROUPLIKE)
+	MOVQ  numeralRule_below(R11), AX
+	SPLAT(BELOW)
+	MOVQ  numeralRule_above(R11), AX
+	SPLAT(ABOVE)
+
+	VPXOR    Y14, Y14, Y14 // zero
+	VPCMPEQQ Y13, Y13, Y13 // all ones
+	VPXOR    Y12, Y12, Y12 // the most whole digits and, in the high half, the greatest scale
+	VPXOR    X11, X11, X11 // the first row
+
+four:
+	// Y0 and Y1: the cells' first and second eight bytes. Y2: their lengths.
+	CELL(BX)
+	VMOVDQU     (SI)(AX*1), X3
+	CELL(DX)
+	VMOVDQU     (SI)(AX*1), X4
+	SHLQ        $32, DX
+	ORQ         DX, BX
+	VMOVQ       BX, X2
+	CELL(BX)
+	VINSERTI128 $1, (SI)(AX*1), Y3, Y3
+	CELL(DX)
+	VINSERTI128 $1, (SI)(AX*1), Y4, Y4
+	SHLQ        $32, DX
+	ORQ         DX, BX
+	VPINSRQ     $1, BX, X2, X2
+	VPMOVZXDQ   X2, Y2
+	VPUNPCKLQDQ Y4, Y3, Y0
+	VPUNPCKHQDQ Y4, Y3, Y1
+
+	// Y10: negative. Y0: eight bytes from the first digit. Y1: eight from the second.
+	VPAND     LOWBYTE, Y0, Y10
+	VPCMPEQQ  MINUS, Y10, Y10
+	VPADDQ    Y10, Y2, Y2
+	VPSRLQ    $8, Y0, Y3
+	VPSLLQ    $56, Y1, Y4
+	VPOR      Y4, Y3, Y3
+	VPSRLQ    $16, Y0, Y4
+	VPSLLQ    $48, Y1, Y1
+	VPOR      Y4, Y1, Y1
+	VBLENDVPD Y10, Y3, Y0, Y0
+	VBLENDVPD Y10, Y1, Y3, Y1
+
+	// Y3: the cell's bytes before its mark. Y9: it has no mark.
+	VPSLLQ   $3, Y2, Y4
+	VPSLLVQ  Y4, Y13, Y4 // the bytes past its end
+	VPCMPEQB MARK, Y0, Y5
+	VPANDN   Y5, Y4, Y6
+	VPCMPEQQ Y14, Y6, Y9
+	VPOR     Y4, Y5, Y5
+	VPADDQ   Y13, Y5, Y3
+	VPANDN   Y3, Y5, Y3
+
+	// Y2: the number of digits. Y7: those before the mark. Y8: those after it.
+	VPANDN  Y13, Y9, Y4
+	VPADDQ  Y4, Y2, Y2
+	VPAND   ONES, Y3, Y7
+	VPSADBW Y14, Y7, Y7
+	VPSUBQ  Y7, Y2, Y8
+
+	// Y0: the digits' values without the mark, behind zeros. Y6: the first is zero.
+	VPBLENDVB Y3, Y0, Y1, Y0
+	VPXOR     ZEROS, Y0, Y0
+	VPAND     LOWBYTE, Y0, Y6
+	VPCMPEQQ  Y14, Y6, Y6
+	VPSLLQ    $3, Y2, Y4
+	VMOVDQU   SIXTYFOUR, Y5
+	VPSUBQ    Y4, Y5, Y4
+	VPSLLVQ   Y4, Y0, Y0
+
+	// Y1 gathers what is wrong, as any bit in a lane: no digit, a length past eight,
+	// nothing before the mark or after it, a needless zero, a mark that is news.
+	VPSUBUSB  NINES, Y0, Y1
+	VPCMPGTQ  EIGHT, Y2, Y4
+	VPOR      Y4, Y1, Y1
+	VPCMPGTQ  Y2, Y14, Y4
+	VPOR      Y4, Y1, Y1
+	VPCMPEQQ  Y14, Y7, Y4
+	VPOR      Y4, Y1, Y1
+	VPCMPGTQ  ONE, Y7, Y4
+	VPAND     Y6, Y4, Y4
+	VPOR      Y4, Y1, Y1
+	VPADDQ    Y6, Y7, Y7 // a lone zero does not count
+	VPCMPEQQ  THREE, Y8, Y4
+	VPCMPGTQ  THREE, Y7, Y5
+	VPOR      Y6, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VMOVDQU   PLAIN, Y5
+	VBLENDVPD Y4, GROUPLIKE, Y5, Y5
+	VPCMPGTQ  Y14, Y8, Y4
+	VPAND     Y4, Y5, Y5
+	VPOR      Y9, Y5, Y5
+	VPANDN    Y13, Y5, Y5
+	VPOR      Y5, Y1, Y1
+
+	// Y0: the digits as one number. Y3: the factor for their scale.
+	VPMADDUBSW TENS, Y0, Y0
+	VPMADDWD   HUNDREDS, Y0, Y0
+	VPSRLQ     $32, Y0, Y4
+	VPMULUDQ   MYRIAD, Y0, Y0
+	VPADDQ     Y4, Y0, Y0
+	VPERMD     numeralRule_factors(R11), Y8, Y3
+	VPBLENDD   $0xAA, Y14, Y3, Y3
+
+	CMPQ numeralRule_float(R11), $0
+	JEQ  multiply
+	VPOR   TWOTO52, Y0, Y0
+	VPOR   TWOTO52, Y3, Y3
+	VSUBPD TWOTO52, Y0, Y0
+	VSUBPD TWOTO52, Y3, Y3
+	VDIVPD Y3, Y0, Y0
+	VPSLLQ $63, Y10, Y10
+	VPOR   Y10, Y0, Y0
+	JMP    store
+
+multiply:
+	VPMULUDQ  Y3, Y0, Y0
+	VPCMPEQQ  Y14, Y3, Y3
+	VPOR      Y3, Y1, Y1
+	VMOVDQU   ABOVE, Y4
+	VBLENDVPD Y10, BELOW, Y4, Y4
+	VPCMPGTQ  Y4, Y0, Y4
+	VPOR      Y4, Y1, Y1
+	VPXOR     Y10, Y0, Y0
+	VPSUBQ    Y10, Y0, Y0
+
+store:
+	VMOVDQU  Y0, (DI)
+	VPCMPEQQ Y14, Y1, Y1
+	VPSLLQ   $32, Y8, Y8
+	VPOR     Y8, Y7, Y7
+	VPAND    Y1, Y7, Y7
+	VPMAXUD  Y7, Y12, Y12
+
+	VMOVMSKPD Y1, AX
+	XORL      $15, AX
+	POPCNTL   AX, BX
+	SHLL      $4, AX
+	VPADDD    (R13)(AX*1), X11, X0
+	VMOVDQU   X0, (R12)
+	LEAQ      (R12)(BX*4), R12
+	VPSLLD    $2, X13, X0
+	VPSUBD    X0, X11, X11
+	ADDQ      $32, DI
+	SUBQ      $4, CX
+	JNZ       four
+
+	VEXTRACTI128 $1, Y12, X0
+	VPMAXUD      X0, X12, X0
+	VPSRLDQ      $8, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVQ        X0, numeralRule_whole(R11)
+	SUBQ         rest+56(FP), R12
+	SHRQ         $2, R12
+	MOVQ         R12, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func detectAVX2() bool
+TEXT ·detectAVX2(SB), NOSPLIT, $0-1
+	MOVB $0, ret+0(FP)
+	MOVL $1, AX
+	CPUID
+	ANDL $(1<<23|1<<27|1<<28), CX // POPCNT, XGETBV and AVX
+	CMPL CX, $(1<<23|1<<27|1<<28)
+	JNE  done
+	XORL CX, CX
+	XGETBV
+	ANDL $6, AX                   // the system saves vector registers
+	CMPL AX, $6
+	JNE  done
+	MOVL $7, AX
+	XORL CX, CX
+	CPUID
+	BTL  $5, BX
+	SETCS ret+0(FP)
+
+done:
+	RET
