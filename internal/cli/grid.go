@@ -14,6 +14,7 @@ type column struct {
 	heading []string
 	cells   []string
 	right   bool // numbers line up at their last digit
+	uncut   bool // a number or a time that is cut would read as another one
 }
 
 const (
@@ -59,13 +60,13 @@ func printGrid(w io.Writer, columns []column, width int) (int, error) {
 }
 
 // fit returns the widths of the leading columns that have room. It cuts the
-// widest text first, and never a number, which would read as another one.
+// widest text first.
 func fit(columns []column, natural []int, width int) []int {
 	var widths []int
 	spare := width + len(gap)
 	for i, wanted := range natural {
 		least := min(wanted, narrowest)
-		if columns[i].right {
+		if columns[i].uncut {
 			for _, cell := range columns[i].cells {
 				least = max(least, len(cell))
 			}

@@ -119,7 +119,10 @@ func (v *preview) Describe(context.Context, batch.Scope) (batch.Target, error) {
 func (v *preview) Begin(_ context.Context, s schema.Schema, _ batch.Scope) (batch.Tx, error) {
 	v.types, v.columns = s.Fields(), nil
 	for _, field := range v.types {
-		v.columns = append(v.columns, column{heading: []string{field.Name, field.Type.String()}, right: field.Type.Kind.IsNumber()})
+		kind := field.Type.Kind
+		v.columns = append(v.columns, column{
+			heading: []string{field.Name, field.Type.String()}, right: kind.IsNumber(), uncut: kind.IsNumber() || kind.HasUnit(),
+		})
 	}
 	return v, nil
 }

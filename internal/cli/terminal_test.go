@@ -52,7 +52,7 @@ func TestGridFitsAndCutsNoNumber(t *testing.T) {
 		for i := range columns {
 			columns[i] = column{heading: []string{text.Draw(t, "name")}, cells: []string{text.Draw(t, "text")}}
 			if columns[i].right = rapid.Bool().Draw(t, "is a number"); columns[i].right {
-				columns[i].cells[0] = fmt.Sprint(rapid.Int64().Draw(t, "number"))
+				columns[i].uncut, columns[i].cells[0] = true, fmt.Sprint(rapid.Int64().Draw(t, "number"))
 			}
 		}
 		var out strings.Builder
