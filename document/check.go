@@ -151,7 +151,7 @@ func (c *checker) value(option Option, node Node, path string) {
 		}
 	case Variable:
 		// The value is not shown: the usual mistake is to give the secret itself.
-		if ok, _ := regexp.MatchString(variablePattern, node.Text); !ok {
+		if ok, _ := regexp.MatchString(variablePattern, node.Text); !ok || node.Kind != StringKind {
 			c.fail(node, path, "expected the name of an environment variable, such as WAREHOUSE_URL, and not its value")
 		}
 	case TextMap, ScalarMap, Mapping, Component:

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,11 +63,13 @@ func (b Builder) Preflight(c *config.Config) error {
 func (b Builder) Verify(ctx context.Context, c *config.Config) error {
 	a := b.assemble(c)
 	a.lenient = true
-	if a.env.Scheme = c.Scheme; !c.Scheme.IsZero() || c.Window != "" {
-		a.env.Window = partition.Window{{Text: "0"}}
+	// Any partition will do, since none is read.
+	if a.env.Scheme = c.Scheme; c.Scheme.IsZero() && c.Window != "" {
+		a.env.Scheme = partition.Scheme{Column: "unknown", Every: partition.Day}
 	}
-	if c.Scheme.Every != "" {
-		a.env.Window[0] = c.Scheme.At(time.Now()).Key
+	if sample := a.env.Scheme; !sample.IsZero() {
+		sample.Every = cmp.Or(sample.Every, partition.Day)
+		a.env.Window = partition.Window{sample.At(time.Now()).Key}
 	}
 	p, err := a.finish(ctx)
 	if err != nil {

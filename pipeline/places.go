@@ -35,14 +35,17 @@ type place struct {
 	fs     storage.FileSystem
 	name   string // in fs
 	shown  string // as the user wrote it
-	real   string // comparable between file systems
+	real   string // comparable between file systems; empty if there is no such name
 	shared bool   // a database, which can be both source and destination
 }
 
 // record notes a place, and refuses one that leaves its base directory.
 func (e *Env) record(p place) error {
 	p.role = e.role
-	p.real, _, _ = strings.Cut(p.shown, "?")
+	if urlScheme(p.name) != "" {
+		_, query, _ := strings.Cut(p.shown, "?") // which may name another server
+		p.real = query + " " + strings.TrimSuffix(p.name, "/")
+	}
 	if disk, ok := p.fs.(local.FileSystem); ok {
 		path, err := disk.RealPath(p.name)
 		if err != nil && disk.Base != "" {
@@ -78,20 +81,18 @@ func protect(ctx context.Context, places []place, output role) error {
 
 // relation says how an output overlaps the place, if it does.
 func (p place) relation(ctx context.Context, out place, info storage.Info) string {
-	if p.role >= out.role || p.shared && out.shared || p.real == "" {
+	switch {
+	case p.role >= out.role || p.shared && out.shared:
 		return ""
-	}
-	if p.real == out.real {
+	case p.real != "" && p.real == out.real:
 		return "is the same as"
-	}
-	if strings.HasPrefix(out.real, strings.TrimSuffix(p.real, "/")+"/") {
+	case p.real != "" && strings.HasPrefix(out.real, strings.TrimSuffix(p.real, "/")+"/"):
 		return "is inside"
-	}
-	if info.ID == "" {
+	case info.ID == "":
 		return ""
 	}
 	own, err := p.fs.Stat(ctx, p.name)
-	if own.ID == info.ID || err != nil && doublestar.MatchUnvalidated(p.real, out.real) {
+	if own.ID == info.ID || err != nil && p.real != "" && doublestar.MatchUnvalidated(p.real, out.real) {
 		return "is the same file as"
 	}
 	return ""

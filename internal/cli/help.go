@@ -48,6 +48,10 @@ func addHelp(root *cobra.Command) {
 		switch command.Name() {
 		case "help":
 			command.Example = "  weft help copy"
+			command.Args = func(_ *cobra.Command, topic []string) error {
+				_, _, err := root.Find(topic)
+				return err
+			}
 		case "completion":
 			command.Example = "  source <(weft completion bash)\n  weft completion fish > ~/.config/fish/completions/weft.fish"
 			command.RunE = func(*cobra.Command, []string) error { return usageError("name a shell: bash, zsh, fish or powershell") }

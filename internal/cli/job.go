@@ -161,6 +161,8 @@ func (t *translator) validate(file string, root document.Node) (*config.Config, 
 	var errs []error
 	for _, problem := range mistakes.Problems {
 		switch flag := t.flagBehind(problem.Path); {
+		case flag != "" && t.flags.get("to-"+flag).name != "" && strings.HasPrefix(problem.Path, "source."):
+			errs = append(errs, fmt.Errorf("--%s: %s; the destination's is --to-%[1]s", flag, problem.Message))
 		case flag != "":
 			errs = append(errs, fmt.Errorf("--%s: %s", flag, problem.Message))
 		case file == "":

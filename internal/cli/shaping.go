@@ -51,7 +51,7 @@ func (t *translator) processors() ([]document.Node, error) {
 }
 
 // moveNames is move for a flag that takes names between commas. A name with a
-// comma in it goes in double quotes.
+// comma or outer spaces goes in double quotes.
 func (s *section) moveNames(flag, key string) {
 	if s.flagAt[s.path+"."+key] = flag; !s.flags.has(flag) || !s.takes(key) {
 		return
@@ -64,7 +64,12 @@ func (s *section) moveNames(flag, key string) {
 		if err != nil || strings.Contains(text, "\n") {
 			split = []string{text}
 		}
-		names = append(names, split...)
+		for _, name := range split {
+			if !strings.Contains(text, `"`+name+`"`) {
+				name = strings.TrimSpace(name)
+			}
+			names = append(names, name)
+		}
 	}
 	s.put(flag, key, document.Of(names))
 }
