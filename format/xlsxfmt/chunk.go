@@ -15,7 +15,8 @@ import (
 type splitter struct {
 	*area
 	header      *grid.Header
-	chunkBytes  int
+	options     *grid.Options
+	request     batch.Request
 	first, last int64 // the rows of data
 	emptyRows   int64 // left out after the last
 	next        int64
@@ -31,7 +32,7 @@ func newSplitter(a *area, o *grid.Options, request batch.Request) (chunked.Split
 		}
 		return nil, err
 	}
-	s := &splitter{area: a, header: header, chunkBytes: o.ChunkBytes, first: a.top + int64(header.Rows), last: a.bottom}
+	s := &splitter{area: a, header: header, options: o, request: request, first: a.top + int64(header.Rows), last: a.bottom}
 	s.next = s.first
 	switch {
 	case o.SkipFooter > 0:
@@ -61,10 +62,10 @@ func (s *splitter) Next() (chunked.Chunk[*grid.Evidence, *grid.Plan], error) {
 		for _, cell := range r.cells {
 			size += len(s.textOf(r, cell))
 		}
-		if size > chunked.MaxRecordBytes+s.chunkBytes {
+		if size > chunked.MaxRecordBytes+s.options.ChunkBytes {
 			return nil, fmt.Errorf("%s: the row is longer than the limit of %d MiB", s.position(r.number), chunked.MaxRecordBytes>>20)
 		}
-		if s.next++; size >= s.chunkBytes {
+		if s.next++; size >= s.options.ChunkBytes {
 			break
 		}
 	}
@@ -106,8 +107,8 @@ func (c *chunk) load(plan *grid.Plan) *grid.Loader {
 	rows := int(c.end - c.start + 1)
 	loader := c.header.NewLoader(plan, c, rows)
 	if c.start == c.first {
-		if c.choice != "" {
-			loader.Notify(batch.Notice{Topic: "sheet", Message: c.source + ": " + c.choice})
+		for _, notice := range c.notices() {
+			loader.Notify(notice)
 		}
 		loader.Begin()
 	}

@@ -148,6 +148,21 @@ func TestStoredValues(t *testing.T) {
 	}
 }
 
+func TestNumbersAndDatesStoredAsTextGetANotice(t *testing.T) {
+	file := book(
+		line(text("n"), text("d"), text("code"), text("word")),
+		line(text("12"), text("14.03.2026"), text("007"), text("12")),
+		line(text("1,250.50"), text("15.03.2026"), text("12"), text("none")),
+	).packed()
+	if got := read(t, file, format.ReadOptions{}); strings.Count(got.Notices, "\n") != 2 || !strings.Contains(got.Notices, `"n" stays text`) {
+		t.Errorf("%+v", got)
+	}
+	got := read(t, file, format.ReadOptions{}, schema.Field{Name: "n", Type: schema.Float64.Type()}, schema.Field{Name: "d", Type: schema.Date.Type()})
+	if got.Notices != "" || !strings.HasSuffix(got.Rows, `{"n":1250.5,"d":"2026-03-15","code":"12","word":"none"}`) {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestThe1904DateSystem(t *testing.T) {
 	file := book(line(text("v")), line(number(1, "0")), line(number(1, "44633"))).with(parts{
 		"xl/workbook.xml": `<workbook><workbookPr date1904="true"/><sheets><sheet name="One" r:id="a"/></sheets></workbook>`,

@@ -1,6 +1,7 @@
 package jsoncol
 
 import (
+	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
@@ -11,6 +12,8 @@ type Evidence struct {
 	name             string
 	kinds            kind
 	numbers, strings value.Evidence
+	// first is the first value that is not null, and stray the first of another kind.
+	first, stray sighting
 
 	fields   []*Evidence // in order of first appearance
 	byName   map[string]*Evidence
@@ -20,9 +23,25 @@ type Evidence struct {
 	isMap    bool
 }
 
+// sighting is where a value of some kind stands. The zero sighting is none.
+type sighting struct {
+	kind kind
+	at   batch.Position
+}
+
+func (e *Evidence) sight(s sighting) {
+	if e.first.kind == 0 {
+		e.first = s
+	} else if e.stray.kind == 0 && s.kind != e.first.kind {
+		e.stray = s
+	}
+}
+
 // Merge adds the evidence of later records, which must not be used again.
 func (e *Evidence) Merge(later *Evidence) {
 	e.kinds |= later.kinds
+	e.sight(later.first)
+	e.sight(later.stray)
 	e.numbers.Merge(&later.numbers)
 	e.strings.Merge(&later.strings)
 	if e.elem == nil {
@@ -92,6 +111,11 @@ func (b *builder) outline(n *node) *Evidence {
 		kinds |= n.cells[i].kind
 	}
 	e.kinds = kinds &^ (null | escaped)
+	for i := 0; e.stray.kind == 0 && e.first.kind != e.kinds; i++ {
+		if c := n.cells[i]; c.kind != null && c.kind&e.first.kind == 0 {
+			e.sight(sighting{c.kind &^ escaped, b.locate(int(c.start))})
+		}
+	}
 	return e
 }
 

@@ -192,13 +192,19 @@ func (p *planner) infer(c *column, e *Evidence) {
 		c.Type = schema.ListOf(c.children[0].Type)
 	case e.kinds != object:
 		c.keepJSON("its values are of several kinds")
+		if p.explain {
+			c.Remark = fmt.Sprintf("it has %s (%s) and %s (%s)", e.first.kind, e.first.at, e.stray.kind, e.stray.at)
+			p.noteJSON(c, "mixed-kinds", "--type declares a type, and --conform reconcile converts to it")
+		}
 	case e.crowded:
-		c.keepJSON("its objects are used as maps")
+		c.keepJSON(fmt.Sprintf("its objects have over %d distinct keys", maxKeys))
+		p.noteJSON(c, "many-keys", "--type can declare a map, such as map<string,int64>")
 	case len(e.fields) == 0:
 		c.keepJSON("its objects are empty")
 	default:
 		if p.structure(c, e, nil); c.width() > schema.MaxColumns {
-			c.keepJSON("its objects are used as maps")
+			c.keepJSON(fmt.Sprintf("it nests over %d fields", schema.MaxColumns))
+			p.noteJSON(c, "many-keys", "--type can declare a map, such as map<string,json>")
 		}
 	}
 }
@@ -218,7 +224,7 @@ func (p *planner) inferNumber(c *column, e *value.Evidence) {
 		return
 	}
 	c.keepJSON("no number type holds all its digits")
-	p.note(c, "long-number", "is kept as json because "+c.Remark+"; --type declares a type, such as a decimal of up to 76 digits")
+	p.noteJSON(c, "long-number", "--type declares a type, such as a decimal of up to 76 digits")
 }
 
 func (p *planner) inferString(c *column, e *value.Evidence) {
@@ -233,6 +239,10 @@ func (p *planner) inferString(c *column, e *value.Evidence) {
 		why.Notice = "stays text because " + why.Remark + "; --null reads a spelling as null, and --type declares a type"
 	}
 	p.note(c, why.Topic, why.Notice)
+}
+
+func (p *planner) noteJSON(c *column, topic, remedy string) {
+	p.note(c, topic, "is kept as json because "+c.Remark+"; "+remedy)
 }
 
 func (p *planner) note(c *column, topic, message string) {
