@@ -80,6 +80,9 @@ func (f *file) readFooter() error {
 	if _, err := f.check(dictionaries); err != nil {
 		return err
 	}
+	if f.hasUnlistedRows(records) {
+		return errors.New("its footer leaves out record batches")
+	}
 	memory := &allocator{zero: true}
 	memory.allow(size)
 	f.records = records
@@ -90,6 +93,29 @@ func (f *file) readFooter() error {
 		memory.adapt(f.reader.Schema())
 	}
 	return err
+}
+
+// hasUnlistedRows follows the messages from the last listed record batch for as
+// long as they are well formed.
+func (f *file) hasUnlistedRows(records []arrowmeta.Block) bool {
+	const prefixBytes = 8 // of the file, and of each message
+	listed := int64(0)
+	for _, block := range records {
+		listed = max(listed, block.Offset)
+	}
+	for offset := max(listed, prefixBytes); ; {
+		prefix, err := f.section(offset, prefixBytes)
+		if err != nil || binary.LittleEndian.Uint32(prefix) != arrowmeta.Continuation {
+			return false
+		}
+		length := int64(binary.LittleEndian.Uint32(prefix[4:]))
+		metadata, _ := f.section(offset+prefixBytes, length) // a failure is malformed too
+		message, err := arrowmeta.CheckMessage(metadata)
+		if err != nil || offset > listed && message.Rows > 0 {
+			return err == nil
+		}
+		offset += prefixBytes + length + min(message.BodyBytes, f.bytes.Size())
+	}
 }
 
 // check checks the metadata of some blocks and counts their rows.

@@ -45,8 +45,8 @@ var (
 // compressedBound is enough room for any codec's output.
 func compressedBound(size int) int { return size + size/4 + 128 }
 
-// compress returns src compressed, in room where the codec needs any.
-func compress(codec parquet.CompressionCodec, room, src []byte) ([]byte, error) {
+// compressPage returns src compressed, in room where the codec needs any.
+func compressPage(codec parquet.CompressionCodec, room, src []byte) ([]byte, error) {
 	switch codec {
 	case parquet.Snappy:
 		return s2.EncodeSnappy(room, src), nil

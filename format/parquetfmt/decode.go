@@ -40,7 +40,7 @@ func (v *values) free() {
 	v.count, v.data, v.offsets = 0, nil, nil
 }
 
-var errTooMuchText = errors.New("a few hundred rows hold over 1 GiB, which is more than can be read")
+var errTooMuchText = errors.New("one page or a few hundred rows hold over 1 GiB, which is more than can be read")
 
 // appendPlain adds n values from the plain encoding and returns what follows them.
 func (v *values) appendPlain(width int, plain []byte, n int) ([]byte, error) {

@@ -116,3 +116,8 @@ func (m *chunkMetadata) start() int64 {
 	}
 	return m.DataOffset
 }
+
+// withTrailer appends what ends a file to its encoded footer.
+func withTrailer(footer []byte) []byte {
+	return append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...)
+}

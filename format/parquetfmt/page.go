@@ -61,7 +61,7 @@ func (p *page) encode(codec parquet.CompressionCodec) error {
 	p.free()
 	room := vector.Alloc(compressedBound(len(body)))
 	defer vector.Free(room)
-	compressed, err := compress(codec, room, body)
+	compressed, err := compressPage(codec, room, body)
 	if err != nil {
 		return err
 	}

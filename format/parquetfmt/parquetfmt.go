@@ -16,6 +16,7 @@ func Formats() []format.Format {
 		Extensions: []string{"parquet"},
 		NewReader:  func(format.ReadOptions) (batch.Reader, error) { return reader{}, nil },
 		NewWriter:  newWriter,
+		Limits:     limits{},
 	}}
 }
 

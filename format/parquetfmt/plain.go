@@ -3,7 +3,6 @@ package parquetfmt
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -74,11 +73,11 @@ func storeFixed(leaf *node, dst []byte, a arrow.Array, rows selection) error {
 		pick[[uuidBytes]byte](dst, a, rows)
 	case leaf.width == 4:
 		if pick[int32](dst, a, rows); leaf.seconds {
-			return toMilliseconds[int32](dst, math.MaxInt32)
+			return toMilliseconds[int32](dst)
 		}
 	default:
 		if pick[int64](dst, a, rows); leaf.seconds {
-			return toMilliseconds[int64](dst, math.MaxInt64)
+			return toMilliseconds[int64](dst)
 		}
 	}
 	return nil
@@ -119,11 +118,11 @@ func storeBools(dst []byte, a *array.Boolean, rows selection) {
 	}
 }
 
-func toMilliseconds[T int32 | int64](dst []byte, largest T) error {
+func toMilliseconds[T int32 | int64](dst []byte) error {
 	values := vector.View[T](dst)
 	for i, seconds := range values {
-		if seconds > largest/1000 || seconds < -largest/1000 {
-			return fmt.Errorf("%d seconds do not fit in the milliseconds that Parquet stores; write Arrow instead", seconds)
+		if !fitsMilliseconds(seconds) {
+			return fmt.Errorf("%d seconds: %s", seconds, tooManySeconds)
 		}
 		values[i] *= 1000
 	}
@@ -139,7 +138,7 @@ func storeDecimals(leaf *node, dst []byte, a arrow.Array, rows selection) error 
 	for i, width := 0, leaf.width; len(dst) > 0; i, dst = i+1, dst[width:] {
 		value := values[size*rows.at(i):][:size]
 		if string(value[width:]) != string(extensions[value[width-1]>>7][width:size]) {
-			return fmt.Errorf("the value %s does not fit its own type %s", a.ValueStr(rows.at(i)), leaf.typ)
+			return fmt.Errorf("the value %s does not fit its own type %s", vector.Text(leaf.typ, a)(nil, rows.at(i)), leaf.typ)
 		}
 		// The excess falls on the next value or on the slack.
 		*(*[16]byte)(dst[:16]) = [16]byte(value)

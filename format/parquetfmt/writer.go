@@ -3,7 +3,6 @@ package parquetfmt
 import (
 	"bufio"
 	"context"
-	"encoding/binary"
 	"io"
 	"maps"
 	"slices"
@@ -259,7 +258,7 @@ func (e *encoder) Finish() error {
 		return err
 	}
 	out := e.buffer()
-	_, _ = out.Write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
+	_, _ = out.Write(withTrailer(footer))
 	return out.Flush()
 }
 

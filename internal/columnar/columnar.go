@@ -29,15 +29,31 @@ func Select(ctx context.Context, source string, stored *arrow.Schema, request ba
 	var positions []int
 	for i, wanted := range request.Wanted(all.Names()) {
 		field := all.Fields()[i]
-		// This is the way to read a text column whose bytes are not what its type says.
-		if d := declared[i]; d != nil && isText(field.Type) && (d.Type.Kind == schema.Bytes || d.Type.Kind == schema.String) {
-			field.Type = d.Type
+		if declared[i] != nil {
+			field.Type = loosen(field.Type, declared[i].Type)
 		}
 		if wanted {
 			fields, positions = append(fields, field), append(positions, i)
 		}
 	}
 	return schema.New(fields...), positions, nil
+}
+
+// loosen reads text as the bytes, or JSON as the string, that it is declared to
+// be, which is the way to get at values that are not what their type says.
+func loosen(stored, declared schema.Type) schema.Type {
+	if isText(stored) && (declared.Kind == schema.Bytes || declared.Kind == schema.String) {
+		return declared
+	}
+	if stored.Kind == declared.Kind {
+		stored.Fields = slices.Clone(stored.Fields)
+		for i, at := range schema.Match(schema.Names(stored.Fields), schema.Names(declared.Fields)) {
+			if at >= 0 {
+				stored.Fields[i].Type = loosen(stored.Fields[i].Type, declared.Fields[at].Type)
+			}
+		}
+	}
+	return stored
 }
 
 func isText(t schema.Type) bool { return t.Kind == schema.String || t.Kind == schema.JSON }
@@ -47,11 +63,7 @@ func isText(t schema.Type) bool { return t.Kind == schema.String || t.Kind == sc
 func Batch(source string, firstRow int64, s schema.Schema, record arrow.RecordBatch) batch.Batch {
 	all := batch.Batch{RecordBatch: record, Origin: batch.RowOrigin(source, firstRow, s, record)}
 	defer all.Release()
-	var faults []batch.Fault
-	for i, field := range s.Fields() {
-		faults = slices.Concat(faults, faultsOf(field, record.Column(i)))
-	}
-	return all.Reject(faults)
+	return all.Reject(append(nullFaults(s, record), Check(checkText).Faults(s, record)...))
 }
 
 // MaxArrowDepth is how deep Arrow's libraries nest types in IPC messages.

@@ -3,6 +3,7 @@ package columnar
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sort"
 	"unicode/utf8"
 
@@ -10,90 +11,72 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/bytescan"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 )
 
-func faultsOf(field schema.Field, a arrow.Array) (faults []batch.Fault) {
-	if field.NotNull && a.NullN() > 0 {
-		for row := range a.Len() {
-			if a.IsNull(row) {
-				faults = append(faults, batch.Fault{Row: row, Column: field.Name, Cause: "the value is null, but the file says that the column has no nulls"})
-			}
+// Check finds faults in the rows of a flat array, from one position up to
+// another. It need not pass over nulls, nor name the column.
+type Check func(t schema.Type, a arrow.Array, from, to int) []batch.Fault
+
+// Faults checks every value of a record, however deep it is nested.
+func (check Check) Faults(s schema.Schema, record arrow.RecordBatch) (faults []batch.Fault) {
+	for i, field := range s.Fields() {
+		for _, fault := range check.within(field.Type, record.Column(i), 0, int(record.NumRows())) {
+			fault.Column = field.Name
+			faults = append(faults, fault)
 		}
-	}
-	for _, f := range flawsOf(field.Type, a, 0, a.Len()) {
-		cause := "the text is not " + f.isNot
-		if isText(field.Type) {
-			cause += fmt.Sprintf("; --type %s=%s reads it as it is", field.Name, f.readAs)
-		}
-		faults = append(faults, batch.Fault{Row: f.row, Column: field.Name, Value: string(f.text), Cause: cause})
 	}
 	return faults
 }
 
-// flaw is a text, somewhere in a row, that its type does not allow.
-type flaw struct {
-	row           int
-	text          []byte
-	isNot, readAs string
-}
-
-// flawsOf looks at the rows from one position up to another.
-func flawsOf(t schema.Type, a arrow.Array, from, to int) []flaw {
-	var flaws []flaw
+func (check Check) within(t schema.Type, a arrow.Array, from, to int) (faults []batch.Fault) {
 	switch {
 	case from == to:
-	case isText(t):
-		flaws = textFlaws(t, a, from, to)
 	case t.Kind == schema.Struct:
-		flaws = fieldFlaws(t, a, from, to)
-	case t.Kind == schema.List || t.Kind == schema.Map:
-		flaws = elementFlaws(t, a.(array.ListLike), from, to)
-	}
-	kept := flaws[:0]
-	for _, f := range flaws {
-		if a.IsValid(f.row) {
-			kept = append(kept, f)
+		for i, field := range t.Fields {
+			faults = append(faults, check.within(field.Type, a.(*array.Struct).Field(i), from, to)...)
 		}
+	case t.Kind == schema.List || t.Kind == schema.Map:
+		faults = check.elements(t, a.(array.ListLike), from, to)
+	default:
+		faults = check(t, a, from, to)
 	}
-	return kept
+	return slices.DeleteFunc(faults, func(f batch.Fault) bool { return a.IsNull(f.Row) })
 }
 
-func fieldFlaws(t schema.Type, a arrow.Array, from, to int) (flaws []flaw) {
-	for i, field := range t.Fields {
-		flaws = append(flaws, flawsOf(field.Type, a.(*array.Struct).Field(i), from, to)...)
-	}
-	return flaws
-}
-
-func elementFlaws(t schema.Type, a array.ListLike, from, to int) []flaw {
+func (check Check) elements(t schema.Type, a array.ListLike, from, to int) []batch.Fault {
 	element := t.Elem()
 	if t.Kind == schema.Map {
 		element = schema.StructOf(t.Fields...)
 	}
 	offsets := vector.OffsetsOf(a)
-	flaws := flawsOf(element, a.ListValues(), int(offsets[from]), int(offsets[to]))
-	for i, f := range flaws {
-		flaws[i].row = sort.Search(a.Len(), func(row int) bool { return int(offsets[row+1]) > f.row })
+	faults := check.within(element, a.ListValues(), int(offsets[from]), int(offsets[to]))
+	for i, f := range faults {
+		faults[i].Row = sort.Search(a.Len(), func(row int) bool { return int(offsets[row+1]) > f.Row })
 	}
-	return flaws
+	return faults
 }
 
-func textFlaws(t schema.Type, a arrow.Array, from, to int) (flaws []flaw) {
+func checkText(t schema.Type, a arrow.Array, from, to int) (faults []batch.Fault) {
+	if !isText(t) {
+		return nil
+	}
 	texts := vector.TextsOf(a)
 	if t.Kind == schema.String && allUTF8(vector.Texts{Offsets: texts.Offsets[from : to+1], Data: texts.Data}) {
 		return nil
 	}
+	const cause = "the text is not %s; --type with %s in place of %s reads it as it is"
 	for row := from; row < to; row++ {
 		switch text := texts.At(row); {
 		case !utf8.Valid(text):
-			flaws = append(flaws, flaw{row, text, "UTF-8", "bytes"})
+			faults = append(faults, batch.Fault{Row: row, Value: string(text), Cause: fmt.Sprintf(cause, "UTF-8", "bytes", t)})
 		case t.Kind == schema.JSON && a.IsValid(row) && !json.Valid(text):
-			flaws = append(flaws, flaw{row, text, "JSON", "string"})
+			faults = append(faults, batch.Fault{Row: row, Value: string(text), Cause: fmt.Sprintf(cause, "JSON", "string", t)})
 		}
 	}
-	return flaws
+	return faults
 }
 
 // allUTF8 checks the texts as one, and that no character spans two of them.
@@ -104,5 +87,18 @@ func allUTF8(texts vector.Texts) bool {
 			return false
 		}
 	}
-	return utf8.Valid(texts.All())
+	return bytescan.ValidUTF8(texts.All())
+}
+
+func nullFaults(s schema.Schema, record arrow.RecordBatch) (faults []batch.Fault) {
+	for i, field := range s.Fields() {
+		if a := record.Column(i); field.NotNull && a.NullN() > 0 {
+			for row := range a.Len() {
+				if a.IsNull(row) {
+					faults = append(faults, batch.Fault{Row: row, Column: field.Name, Cause: "the value is null, but the file says that the column has no nulls"})
+				}
+			}
+		}
+	}
+	return faults
 }
