@@ -135,13 +135,13 @@ func plainValue(column *sqldb.Column, v any) any {
 		if v.IsZero() {
 			return "0000-00-00"
 		}
-		return plainValue(column, v.AppendFormat(nil, wallClock))
+		if column.Type.Kind == schema.Date {
+			return v.Format(time.DateOnly)
+		}
+		return v.Format(wallClock)
 	case []byte:
 		if column.Wire == wire("bit") && len(v) <= 8 {
 			return binary.BigEndian.Uint64(append(make([]byte, 8-len(v), 8), v...))
-		}
-		if column.Type.Kind == schema.Timestamp {
-			return append(v[:len(v):len(v)], 'Z')
 		}
 	}
 	return v
@@ -171,7 +171,7 @@ func tableColumn(declared, collation string, maria bool) sqldb.Column {
 		if collation != "" {
 			column.SQL += " COLLATE " + collation
 		}
-	case kind.IsFloat() || kind == schema.JSON || kind == schema.Bytes:
+	case kind == schema.JSON || kind == schema.Bytes:
 		column.Compare = ""
 	}
 	column.Limits = slices.Concat(t.numberLimits(column.Type.Kind), t.timeLimits(column.Type.Kind), t.textLimits(maria))

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -60,6 +61,8 @@ func textDecoder(oid uint32) decoder {
 		return (*sqldb.Cells).Number
 	case kind == schema.Bool:
 		return func(c *sqldb.Cells, b []byte) { c.Bool(b[0] == 't') }
+	case kind == schema.Duration:
+		return decodeIntervalText
 	case kind == schema.Bytes:
 		return func(c *sqldb.Cells, b []byte) {
 			data, _ := hex.AppendDecode(nil, b[len(`\x`):]) // the session asks for hexadecimal
@@ -107,6 +110,16 @@ func decodeInterval(c *sqldb.Cells, b []byte) {
 	}
 	seconds := value.AppendDecimal128(nil, micros>>63, uint64(micros), 6)
 	c.Text(fmt.Appendf(nil, "P%dM%dDT%sS", months, days, bytes.TrimSuffix(bytes.TrimRight(seconds, "0"), []byte("."))))
+}
+
+var positivePart = regexp.MustCompile(`[A-Z]\d`)
+
+// decodeIntervalText moves the signs of PT-1H-30M to the front, where ISO 8601 has one.
+func decodeIntervalText(c *sqldb.Cells, text []byte) {
+	if !positivePart.Match(text) {
+		text = append([]byte("-"), bytes.ReplaceAll(text, []byte("-"), nil)...)
+	}
+	c.Text(text)
 }
 
 // arrayDecoder keeps as text an array that lists cannot show: one whose first index is not 1.

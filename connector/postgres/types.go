@@ -101,7 +101,7 @@ func scalarColumn(oid uint32, modifier int) sqldb.Column {
 		column.Type = sqldb.DecimalType((modifier-modifierOffset)>>16, (modifier-modifierOffset)&0xFFFF)
 	case kind == schema.Duration:
 		column.Loose = true // months have no fixed length
-	case kind.IsFloat() || kind == schema.JSON || kind == schema.Bytes:
+	case kind == schema.JSON || kind == schema.Bytes:
 		column.Compare = ""
 	}
 	return column

@@ -120,7 +120,7 @@ func (s *stored) covering(column Column, scheme partition.Scheme, keys []partiti
 // partitions, or none if the column's type allows no such conditions.
 func (s *stored) matching(column Column, scheme partition.Scheme, keys []partition.Key) ([]condition, error) {
 	switch {
-	case column.Compare == "" || scheme.Every != "" && !isDated(column.Type.Kind):
+	case column.Compare == "" || column.Type.Kind == schema.Duration || scheme.Every != "" && !isDated(column.Type.Kind):
 		return nil, nil
 	case scheme.Every == "":
 		return s.matchingValues(column, keys)

@@ -23,7 +23,7 @@ func New(d Driver) *Database { return &Database{d} }
 func (db *Database) String() string { return db.driver.Name }
 
 // read streams what start opens in a read-only session of its own.
-func (db *Database) read(ctx context.Context, name string, start func(Session) (*reading, Cursor, error)) (batch.Stream, error) {
+func (db *Database) read(ctx context.Context, name string, request batch.Request, start func(Session) (*reading, Cursor, error)) (batch.Stream, error) {
 	session, err := db.driver.Connect(ctx, Read)
 	if err != nil {
 		return nil, db.explain(ctx, name, err)
@@ -33,6 +33,7 @@ func (db *Database) read(ctx context.Context, name string, start func(Session) (
 		_ = session.Close() // it wrote nothing
 		return nil, db.explain(ctx, name, err)
 	}
+	r.request = request
 	r.explain = func(err error) error { return db.explain(ctx, name, err) }
 	stream, err := r.read(ctx, cursor, session.Dialect().ReadsBlockWrites, func() error {
 		_ = cursor.Close() // Next has reported whatever went wrong

@@ -99,6 +99,9 @@ func (s *stored) clearPartitions(ctx context.Context, scope batch.Scope, written
 	if err != nil {
 		return err
 	}
+	if conditions == nil && doomed > 0 {
+		return fmt.Errorf("the database cannot find the partitions of column %q, which is %s, to replace them", found.column.Name, found.column.Type)
+	}
 	return s.deleteExactly(ctx, conditions, doomed, found.column)
 }
 

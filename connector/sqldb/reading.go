@@ -23,6 +23,7 @@ type reading struct {
 	columns  []Column      // as the database declared them
 	types    []schema.Type // as they are read
 	surveyed bool
+	request  batch.Request
 	explain  func(error) error
 }
 
@@ -118,9 +119,12 @@ func (r *reading) read(ctx context.Context, cursor Cursor, detach bool, release 
 func (r *reading) stream(ctx context.Context, next func() (chunk, error), release func() error) batch.Stream {
 	fields := make([]schema.Field, len(r.columns))
 	d := &decoder{reading: r}
-	for i, column := range r.columns {
-		fields[i] = r.field(i)
-		d.storers = append(d.storers, newStorer(r.types[i], column.Type))
+	for i, declaration := range r.request.Declarations(nil, names(r.columns)) {
+		store := newStorer(r.types[i], r.columns[i].Type)
+		if parser := r.parser(i, declaration); parser != nil {
+			r.types[i], store = declaration.Type, parsingStorer(parser)
+		}
+		fields[i], d.storers = r.field(i), append(d.storers, store)
 	}
 	s := schema.New(fields...)
 	d.layout = vector.ArrowSchema(s)
@@ -134,6 +138,20 @@ func (r *reading) stream(ctx context.Context, next func() (chunk, error), releas
 			}
 		}
 	}, release)
+}
+
+// parser returns nil unless a column is text for want of the declared type: a
+// database with loose columns has no dates, times, decimals or UUIDs.
+func (r *reading) parser(column int, declaration *batch.Declaration) *value.Parser {
+	if declaration == nil || !r.columns[column].Loose || r.types[column].Kind != schema.String {
+		return nil
+	}
+	if kind := declaration.Type.Kind; kind != schema.Decimal && (kind < schema.Date || kind > schema.UUID) {
+		return nil
+	}
+	// The step that declared the column reports a faulty contract.
+	parser, _ := value.NewParser(declaration.Field, value.ParseRules{Reconcile: declaration.Reconcile, Stored: declaration.Stored})
+	return parser
 }
 
 type decoder struct {
@@ -165,10 +183,11 @@ func (d *decoder) decode(rows chunk) (batch.Batch, error) {
 }
 
 func (d *decoder) fault(row, column int, c *cell, err error) batch.Fault {
-	return batch.Fault{
-		Row: row, Column: d.columns[column].Name, Value: string(c.appendText(nil, d.columns[column].Type)),
-		Cause: fmt.Sprintf("cannot be read as %s: %v; convert it with CAST or NULLIF in --query", d.field(column).Type, err),
+	cause := fmt.Sprintf("cannot be read as %s: %v; convert it with CAST or NULLIF in --query", d.field(column).Type, err)
+	if parsing, ok := errors.AsType[parseError](err); ok {
+		cause = parsing.Error()
 	}
+	return batch.Fault{Row: row, Column: d.columns[column].Name, Value: string(c.appendText(nil, d.columns[column].Type)), Cause: cause}
 }
 
 // origin traces rows to the cells that they came from. The garbage collector owns those.

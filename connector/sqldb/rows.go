@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"strconv"
 	"strings"
@@ -154,7 +155,11 @@ func (s *scanner) Scan(v any) error {
 	case int64:
 		s.cells.Int(v)
 	case uint64:
-		s.cells.Number(strconv.AppendUint(buffer[:0], v, 10))
+		if v <= math.MaxInt64 {
+			s.cells.Int(int64(v))
+		} else {
+			s.cells.Number(strconv.AppendUint(buffer[:0], v, 10))
+		}
 	case float32:
 		s.cells.Float(float64(v))
 	case float64:
@@ -198,12 +203,15 @@ func (s *scanner) addOther(v any) error {
 }
 
 func (s *scanner) timeLayout(t time.Time) string {
-	const wallClock = "2006-01-02T15:04:05.999999999"
+	const clock = "15:04:05.999999999"
+	const wallClock = "2006-01-02T" + clock
 	_, offset := t.Zone()
 	switch kind := s.column.Type.Kind; {
 	case kind == schema.Time:
-		return "15:04:05.999999999"
-	case kind == schema.Date || kind == schema.DateTime && offset == 0 && !s.column.Loose:
+		return clock
+	case kind == schema.Date && t.Format(clock) == "00:00:00":
+		return time.DateOnly
+	case kind == schema.DateTime && offset == 0 && !s.column.Loose:
 		return wallClock
 	case kind == schema.DateTime:
 		s.sawOffset = true

@@ -56,15 +56,19 @@ func (s *stage) merge(ctx context.Context, p plan) error {
 	if !slices.Equal(names(p.columns), names(s.columns)) {
 		return errRaced
 	}
-	from := s.quoted + " AS s"
+	rest := s.quoted + " AS s"
 	if s.scope.Intent() == batch.Upsert {
 		var err error
-		if from, err = s.update(ctx, p.keys); err != nil {
+		if rest, err = s.update(ctx, p.keys); err != nil {
 			return err
 		}
 	}
-	err := s.run(ctx, fmt.Sprintf("%s INTO %s (%s) %s SELECT %s FROM %s ORDER BY s.%s",
-		s.dialect.Insert, s.target.quoted, s.List(s.columns), s.dialect.InsertOptions, s.each(s.columns, "s.%s", ", "), from, s.serial))
+	// MariaDB misses a required column even in an insert of no rows.
+	some, err := Fetch(ctx, s.session, "SELECT 1 FROM "+s.quoted+" LIMIT 1")
+	if err == nil && some != nil {
+		err = s.run(ctx, fmt.Sprintf("%s INTO %s (%s) %s SELECT %s FROM %s ORDER BY s.%s",
+			s.dialect.Insert, s.target.quoted, s.List(s.columns), s.dialect.InsertOptions, s.each(s.columns, "s.%s", ", "), rest, s.serial))
+	}
 	if err != nil {
 		return err
 	}

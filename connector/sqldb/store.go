@@ -27,7 +27,7 @@ func newStorer(t, declared schema.Type) storer {
 	case kind.IsFloat():
 		return floatStorer(kind.Bits())
 	case kind.HasUnit():
-		return timeStorer(t)
+		return timeStorer(t, declared)
 	case kind == schema.Decimal:
 		return decimalStorer(t)
 	case kind == schema.List:
@@ -159,8 +159,25 @@ var timeParsers = map[schema.Kind]func([]byte, schema.Unit) (int64, error){
 
 const dayMicros = 24 * 60 * 60 * 1e6
 
-func timeStorer(t schema.Type) storer {
+// TimeParser returns the parser of the text in a column of a time type. In a column of instants,
+// a time without an offset is in UTC.
+func TimeParser(kind schema.Kind) func([]byte, schema.Unit) (int64, error) {
+	if kind != schema.Timestamp {
+		return timeParsers[kind]
+	}
+	return func(text []byte, unit schema.Unit) (int64, error) {
+		if ticks, err := value.ParseDateTime(text, unit); err == nil {
+			return ticks, nil
+		}
+		return value.ParseTimestamp(text, unit)
+	}
+}
+
+func timeStorer(t, declared schema.Type) storer {
 	parse, micros := timeParsers[t.Kind], max(1e6/t.Unit.PerSecond(), 1)
+	if t.Kind == declared.Kind {
+		parse = TimeParser(t.Kind)
+	}
 	return func(column *vector.Column, c *cell) error {
 		switch {
 		case c.kind == intCell && t.Kind == schema.Duration:
@@ -227,6 +244,20 @@ func textStorer(declared schema.Type, takes func(*cell) bool, spell func(*cell, 
 			size += len(c.bytes)
 		}
 		column.EndText(spell(c, column.Room(size), declared))
+		return nil
+	}
+}
+
+// parseError is a parser's, which gives its own remedy.
+type parseError struct{ error }
+
+func parsingStorer(parser *value.Parser) storer {
+	return func(column *vector.Column, c *cell) error {
+		words, err := parser.Parse(c.bytes)
+		if err != nil {
+			return parseError{err}
+		}
+		column.AppendWords(words)
 		return nil
 	}
 }

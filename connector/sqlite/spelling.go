@@ -5,6 +5,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/weft-data/weft/connector/sqldb"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
@@ -80,17 +81,6 @@ func respell(dst, text []byte, t schema.Type) ([]byte, error) {
 		unscaled, err := value.ParseDecimal(text, t.Precision, t.Scale)
 		return value.AppendDecimal(dst, unscaled, t.Scale), err
 	}
-	ticks, err := parseTime(text, t)
+	ticks, err := sqldb.TimeParser(t.Kind)(text, t.Unit)
 	return appendTime(dst, t, ticks), err
-}
-
-// parseTime takes an instant without an offset to be in UTC, as SQLite does.
-func parseTime(text []byte, t schema.Type) (int64, error) {
-	if t.Kind == schema.Time {
-		return value.ParseTime(text, t.Unit)
-	}
-	if ticks, err := value.ParseTimestamp(text, t.Unit); err == nil && t.Kind == schema.Timestamp {
-		return ticks, nil
-	}
-	return value.ParseDateTime(text, t.Unit)
 }

@@ -81,7 +81,7 @@ func describe(declared string) sqldb.Column {
 	switch {
 	case isSpelled(column.Type) && (kind != schema.Decimal || !numeric):
 		column.Compare, column.Spelled = fmt.Sprintf("%s(%%s, '%s')", spellingFunction, column.Type), true
-	case kind == schema.Bool || kind.IsInteger() || kind == schema.Decimal:
+	case kind == schema.Bool || kind.IsNumber():
 		column.Compare = "%s"
 	case kind == schema.String || kind == schema.Null:
 		column.Compare = "%s COLLATE BINARY"
