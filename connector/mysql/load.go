@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -36,12 +37,14 @@ func (s *session) Load(ctx context.Context, table string, columns []sqldb.Column
 	})
 }
 
-// targets passes through a variable what text cannot carry.
+// targets passes through a variable what text cannot carry. Integers must then go
+// the same way, or MariaDB takes a 0 for a request to AUTO_INCREMENT.
 func targets(columns []sqldb.Column) string {
+	assigns := slices.ContainsFunc(columns, func(c sqldb.Column) bool { return conversion(c) != "?" })
 	var names, assignments []string
 	for i, column := range columns {
 		name := syntax.Quote(column.Name)
-		if conversion := conversion(column); conversion != "?" {
+		if conversion := conversion(column); conversion != "?" || assigns && column.Type.Kind.IsInteger() {
 			variable := fmt.Sprint("@weft_", i)
 			name, assignments = variable, append(assignments, name+" = "+strings.Replace(conversion, "?", variable, 1))
 		}
