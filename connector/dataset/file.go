@@ -97,7 +97,7 @@ func (d *Dataset) readOwn(ctx context.Context, file ownFile, as schema.Schema, v
 		return err
 	}
 	defer stream.Close()
-	reshape, err := merge.NewReshape(stream.Schema(), as)
+	reshape, err := merge.NewReshape(stream.Schema(), as, file.written.scheme.Column)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.info.Name, err)
 	}
@@ -125,7 +125,9 @@ type misfit struct {
 	cause error
 }
 
-func (m misfit) Error() string { return fmt.Sprintf("cannot widen %s: %v", m.file, m.cause) }
+func (m misfit) Error() string {
+	return fmt.Sprintf("cannot widen %s: %v; declare a type for both the old and the new values with --type", m.file, m.cause)
+}
 
 // lend visits rows and releases them.
 func lend(rows arrow.RecordBatch, visit visitor) error {

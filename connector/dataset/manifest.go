@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/schema"
@@ -54,8 +53,7 @@ func (m manifest) fileColumns() schema.Schema {
 	if m.scheme.Every != "" || m.columns.Len() == 1 {
 		return m.columns
 	}
-	at := m.columns.Index(m.scheme.Column)
-	return schema.New(slices.Delete(slices.Clone(m.columns.Fields()), at, at+1)...)
+	return schema.New(without(m.columns.Fields(), m.columns.Index(m.scheme.Column))...)
 }
 
 // manifestText is a manifest as it is stored.

@@ -37,7 +37,11 @@ func (w *walker) pathColumns(found []node, inFiles schema.Schema, request batch.
 			}
 		}
 	}
-	all := schema.New(append(inFiles.Fields(), fields...)...)
+	overruled := inFiles.Index(w.manifest.scheme.Column)
+	if !slices.Contains(names, w.manifest.scheme.Column) {
+		overruled = -1
+	}
+	all := schema.New(append(without(inFiles.Fields(), overruled), fields...)...)
 	target := vector.ArrowSchema(all)
 	return batch.Step{Schema: all, Apply: func(_ context.Context, b batch.Batch) (batch.Batch, error) {
 		ofFile := make([]any, len(fields))
@@ -47,7 +51,7 @@ func (w *walker) pathColumns(found []node, inFiles schema.Schema, request batch.
 			}
 			ofFile = values[b.Origin.Position(0).Source]
 		}
-		columns, firstRow := slices.Clip(b.Columns()), make([]int32, b.NumRows())
+		columns, firstRow := without(b.Columns(), overruled), make([]int32, b.NumRows())
 		for i, field := range fields {
 			one := vector.Constant(field.Type, ofFile[i])
 			columns = append(columns, vector.TakeArray(one, firstRow))
@@ -58,11 +62,24 @@ func (w *walker) pathColumns(found []node, inFiles schema.Schema, request batch.
 	}}, nil
 }
 
+// without returns a copy of a list that lacks the item at a position, if there is one.
+func without[T any](list []T, at int) []T {
+	if at < 0 {
+		return slices.Clone(list)
+	}
+	return slices.Concat(list[:at], list[at+1:])
+}
+
+// levelNames lists the columns to take from the paths. A column in another tool's
+// files has the better type. Weft's own is only in some, from when it was the only one.
 func (w *walker) levelNames(found []node, inFiles schema.Schema) (names []string) {
 	for _, file := range found {
 		for _, l := range file.levels {
-			isPeriod := w.manifest.scheme.Every != "" && l.column == levelName(w.manifest.scheme)
-			if !isPeriod && !slices.Contains(names, l.column) && inFiles.Index(l.column) < 0 {
+			fromPath := inFiles.Index(l.column) < 0
+			if l.column == levelName(w.manifest.scheme) {
+				fromPath = w.manifest.scheme.Every == ""
+			}
+			if fromPath && !slices.Contains(names, l.column) {
 				names = append(names, l.column)
 			}
 		}

@@ -83,7 +83,7 @@ func (t *tx) Write(ctx context.Context, _ partition.Key, b batch.Batch) error {
 	groups := t.router.Group(all)
 	columns := all.Columns()
 	if len(columns) > t.inFile.NumFields() {
-		columns = slices.Delete(slices.Clone(columns), t.router.Column(), t.router.Column()+1)
+		columns = without(columns, t.router.Column())
 	}
 	record := array.NewRecordBatch(t.inFile, columns, all.NumRows())
 	defer record.Release()

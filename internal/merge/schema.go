@@ -82,15 +82,16 @@ func Announce(ctx context.Context, target string, stored, merged schema.Schema) 
 // releases the result.
 type Reshape func(arrow.RecordBatch) (arrow.RecordBatch, error)
 
-// NewReshape matches columns by name and fills absent ones with nulls. Only nulls
-// pass between text and another type, because the text's spelling would be lost.
-func NewReshape(from, to schema.Schema) (Reshape, error) {
+// NewReshape matches columns by name, fills absent ones with nulls, and drops none
+// but the expendable. Only nulls pass between text and another type, because the
+// text's spelling would be lost.
+func NewReshape(from, to schema.Schema, expendable ...string) (Reshape, error) {
 	plan, err := vector.NewConform(from.Fields(), to.Fields(), vector.Rules{Rules: value.Rules{Reconcile: true}})
 	if err != nil {
 		return nil, err
 	}
-	if len(plan.Dropped) > 0 {
-		return nil, fmt.Errorf("the stored columns lack %s", value.ListNames(plan.Dropped))
+	if lost := slices.DeleteFunc(plan.Dropped, func(name string) bool { return slices.Contains(expendable, name) }); len(lost) > 0 {
+		return nil, fmt.Errorf("the stored columns lack %s", value.ListNames(lost))
 	}
 	nullOnly := map[int]schema.Field{}
 	for i, at := range schema.Match(to.Names(), from.Names()) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/schema"
@@ -38,8 +39,35 @@ func (w windowProcessor) Bind(_ context.Context, s schema.Schema) (batch.Step, e
 	if err != nil || w.scheme.Every == "" && w.window == nil {
 		return batch.Step{Schema: s}, err
 	}
+	if w.scheme.Every == "" {
+		if err := checkSpelling(w.window, router.field); err != nil {
+			return batch.Step{}, err
+		}
+	}
 	step := windowStep{windowProcessor: w, router: router, inside: w.window.Set()}
 	return batch.Step{Schema: s, Apply: step.apply}, nil
+}
+
+// checkSpelling refuses keys that no value of the column has, such as 007 for a
+// number: every row would be filtered, and an empty partition written.
+func checkSpelling(window partition.Window, field schema.Field) error {
+	if field.Type.Kind == schema.String || field.Type.Kind == schema.Null {
+		return nil
+	}
+	for _, key := range window {
+		if key.Null {
+			continue
+		}
+		typed, err := value.Convert(key.Text, schema.Field{Type: field.Type}, true)
+		if err != nil {
+			return fmt.Errorf("the window has %q, and column %q is %s: mend --window, or declare the column with --type", key, field.Name, field.Type)
+		}
+		if text := value.Text(typed); text != key.Text {
+			return fmt.Errorf("the window has %q, which is spelled %q in column %q, a %s: mend --window, or declare the column with --type",
+				key, text, field.Name, field.Type)
+		}
+	}
+	return nil
 }
 
 type windowStep struct {

@@ -2,8 +2,10 @@ package objstore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"gocloud.dev/blob"
 
@@ -41,7 +43,13 @@ type file struct {
 // Size returns the length of the version that was opened.
 func (f *file) Size() int64 { return f.info.Size }
 
-func (f *file) describe(err error) error { return describe("read", f.info.Name, err) }
+func (f *file) describe(err error) error {
+	if err = describe("read", f.info.Name, err); errors.Is(err, fs.ErrNotExist) {
+		// It is this version that is gone.
+		return &fs.PathError{Op: "read", Path: f.info.Name, Err: fault{storage.ErrChanged.Error(), storage.ErrChanged, true}}
+	}
+	return err
+}
 
 func (f *file) Read(p []byte) (n int, err error) {
 	if f.body == nil {

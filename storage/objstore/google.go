@@ -39,10 +39,10 @@ func (google) version(attributes *blob.Attributes) string {
 }
 
 // read asks for the stored bytes, which the service would otherwise unzip.
-func (g google) read(request asFunc, version string) {
-	g.write(nil, request, version)
-	if handle := (**gcs.ObjectHandle)(nil); request(&handle) {
-		*handle = (*handle).ReadCompressed(true)
+func (google) read(request asFunc, version string) {
+	generation, err := strconv.ParseInt(version, 10, 64)
+	if handle := (**gcs.ObjectHandle)(nil); err == nil && request(&handle) {
+		*handle = (*handle).Generation(generation).ReadCompressed(true)
 	}
 }
 

@@ -1,0 +1,251 @@
+package dataset_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/batch/batchtest"
+	"github.com/weft-data/weft/connector/dataset"
+	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/partition"
+	"github.com/weft-data/weft/schema"
+)
+
+func TestDestination(t *testing.T) {
+	for _, format := range []string{"parquet", "arrow", "csv", "jsonl.gz"} {
+		t.Run(format, func(t *testing.T) {
+			t.Parallel()
+			batchtest.TestDestination(t, func(t *testing.T) batch.Destination { return newFixture(t, format).Dataset })
+		})
+	}
+}
+
+func TestLayout(t *testing.T) {
+	f := newFixture(t, "")
+	f.write("at,v\n2026-03-01,1\n", f.daily("2026-03-01..2026-03-02"))
+	f.expectFiles("at_day=2026-03-01/weft.parquet", "at_day=2026-03-02/weft.parquet")
+	if got, err := f.Partitions(t.Context(), partition.Scheme{}); err != nil || fmt.Sprint(got) != "[{2026-03-01 1} {2026-03-02 0}]" {
+		t.Errorf("the partitions are %v, %v", got, err)
+	}
+
+	f = newFixture(t, "csv.gz")
+	f.write("_p q,v\nDe,1\n../x.,2\n,3\nnull,4\n", batchtest.ScopeOf(t, "_p q", "", ""))
+	f.expectFiles("%5Fp q=%44e/weft.csv.gz", "%5Fp q=%6Eull/weft.csv.gz", "%5Fp q=..%2Fx%2E/weft.csv.gz",
+		"%5Fp q=__HIVE_DEFAULT_PARTITION__/weft.csv.gz", "_weft.json")
+}
+
+func TestOnlyColumnIsThePartition(t *testing.T) {
+	f := newFixture(t, "")
+	f.write("p\n007\n007\n", batchtest.ScopeOf(t, "p", "", ""))
+	f.expect(batch.Request{}, "p: string", `{"p":"007"}`, `{"p":"007"}`)
+	f.write("v,p\n1,8\n", batch.Scope{})
+	f.write("v,p\n2,007\n", batch.Scope{Mode: batch.Append})
+	f.expect(batch.Request{}, "p: string, v: int64", `{"p":"007","v":null}`, `{"p":"007","v":null}`, `{"p":"007","v":2}`, `{"p":"8","v":1}`)
+}
+
+func TestRefusals(t *testing.T) {
+	f := newFixture(t, "")
+	f.refuse(threeDays, batch.Scope{}, "--partition")
+	f.refuse(batchtest.CSV("p,v\n"+strings.Repeat("Ä", 50)+",1\n"), batchtest.ScopeOf(t, "p", "", ""), "line 2")
+	f.refuse(threeDays+",4\n", f.daily(""), "null")
+	f.expectFiles()
+
+	f.write(threeDays, f.daily(""))
+	f.refuse(threeDays, batchtest.ScopeOf(t, "at:month", "", ""), "partitioned by at:day")
+	f.refuse(threeDays, batchtest.ScopeOf(t, "at:day", "Europe/Berlin", ""), "--tz")
+	fixtureAt(t, f.dir, "csv").refuse(threeDays, f.daily("2026-03"), "one format")
+	fixtureAt(t, filepath.Join(f.dir, "at_day=2026-03-01", "weft.parquet"), "").refuse(threeDays, f.daily(""), "is a file")
+
+	f.put("at_day=2026-03-02/part-0.csv", "at,v\n2026-03-02,9\n")
+	f.put("at_day=2026-03-01/_SUCCESS", "")
+	f.refuse(threeDays, f.daily("2026-03-01..2026-03-03"), "another tool")
+	f.write(threeDays, f.daily("2026-03-01"))
+	f.expectFiles("at_day=2026-03-01/_SUCCESS", "at_day=2026-03-01/weft.parquet", "at_day=2026-03-02/part-0.csv",
+		"at_day=2026-03-02/weft.parquet", "at_day=2026-03-03/weft.parquet")
+
+	for name, says := range map[string]string{"year=2026/a.csv": "partitioned by year", "a.csv": "another tool", "at_day=2026-03-01/weft.csv": "another tool"} {
+		f = newFixture(t, "csv")
+		f.put(name, "v\n1\n")
+		f.refuse(threeDays, f.daily("2026-03"), says)
+		f.expectFiles(name)
+	}
+}
+
+func TestEmptyFirstDayBindsNoTypes(t *testing.T) {
+	for _, format := range []string{"parquet", "csv", "jsonl"} {
+		f := newFixture(t, format)
+		f.write("at,v,gone\n", f.daily("2026-02-28"))
+		f.expect(batch.Request{}, "at: string, v: string, gone: string")
+		if report := f.write(threeDays, f.daily("2026-03-01..2026-03-03")); len(report.Notices) > 0 {
+			t.Errorf("%s: got the notices %v", format, report.Notices)
+		}
+		f.expect(within(f.daily("2026-02-28")), "at: date, v: int64")
+	}
+}
+
+func TestNewColumnLeavesOlderFilesUntilWidened(t *testing.T) {
+	f := newFixture(t, "")
+	f.write(threeDays, f.daily(""))
+	report := f.write("at,v,note\n2026-03-04,4,x\n", f.daily(""))
+	if len(report.Notices) != 1 || report.Notices[0].Column != "note" {
+		t.Errorf("got the notices %v", report.Notices)
+	}
+	days := []string{"at_day=2026-03-01/weft.parquet", "at_day=2026-03-02/weft.parquet", "at_day=2026-03-03/weft.parquet", "at_day=2026-03-05/weft.parquet"}
+	f.write("at,v\n2026-03-05,5\n", f.daily(""))
+
+	// Deleting the partition that the marker names loses no column.
+	f.must(os.RemoveAll(filepath.Join(f.dir, "at_day=2026-03-04")))
+	f.expect(within(f.daily("2026-03-01")), "at: date, v: int64, note: string", `{"at":"2026-03-01","v":1,"note":null}`)
+	f.write(threeDays, f.daily("2026-03-02"))
+	f.expectFiles(append([]string{"_weft/at_day=2026-03-02"}, days...)...)
+
+	scope := f.daily("2026-03-02")
+	scope.Widen = true
+	f.write(threeDays, scope)
+	f.expectFiles(days...)
+	f.expect(within(f.daily("2026-03-01")), "at: date, v: int64, note: string", `{"at":"2026-03-01","v":1,"note":null}`)
+}
+
+func TestCrashWhileWidening(t *testing.T) {
+	for _, format := range []string{"parquet", "csv"} {
+		for crashAt := 1; crashAt <= 4; crashAt++ {
+			f := newFixture(t, format)
+			f.write("at,v,later\n2026-03-01,1,\n2026-03-02,2,\n2026-03-03,3,\n", f.daily(""))
+			const wider = "at,v,later\n2026-03-04,0.5,7\n"
+			scope := f.daily("2026-03-04")
+			scope.Widen, f.store.crashAt = true, crashAt
+			if _, err := f.try(batchtest.CSV(wider), scope); !errors.Is(err, os.ErrDeadlineExceeded) {
+				t.Fatalf("%s, crash at %d: got %v", format, crashAt, err)
+			}
+			if _, rows := batchtest.Read(t, f.Dataset, batch.Request{}); len(rows) != 3 {
+				t.Fatalf("%s, crash at %d: the rows are %v", format, crashAt, rows)
+			}
+			f.store.crashAt = 0
+			f.write(wider, scope)
+			f.expect(within(f.daily("2026-03-03..2026-03-04")), "at: date, v: float64, later: int64",
+				`{"at":"2026-03-03","v":3.0,"later":null}`, `{"at":"2026-03-04","v":0.5,"later":7}`)
+			if _, err := os.Stat(filepath.Join(f.dir, "_weft")); err == nil {
+				t.Errorf("%s, crash at %d: a marker is left", format, crashAt)
+			}
+		}
+	}
+}
+
+func TestHalfPublishedAppendIsNotForRetrying(t *testing.T) {
+	f := newFixture(t, "")
+	f.store.crashAt = 2
+	_, err := f.try(threeDays, batch.Scope{Scheme: f.daily("").Scheme, Mode: batch.Append})
+	if err == nil || errors.Is(err, os.ErrDeadlineExceeded) || !strings.Contains(err.Error(), "1 of 3") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// begin stages rows, as a run that has not reached its commit.
+func (f fixture) begin(text batchtest.CSV, scope batch.Scope) batch.Tx {
+	f.Helper()
+	stream, err := text.Open(f.Context(), batch.Request{Settled: true})
+	f.must(err)
+	defer stream.Close()
+	tx, err := f.Begin(f.Context(), stream.Schema(), scope)
+	f.must(err)
+	f.Cleanup(func() { f.must(tx.Abort(f.Context())) })
+	for rows, err := range stream.Batches() {
+		f.must(err)
+		f.must(tx.Write(f.Context(), partition.Key{}, rows))
+	}
+	return tx
+}
+
+func TestRunThatAnotherOvertakes(t *testing.T) {
+	f := newFixture(t, "")
+	fits := f.begin("at,v,note\n2026-03-02,2,x\n", f.daily(""))
+	losesSpelling := f.begin("at,code\n2026-03-03,1.50\n", f.daily(""))
+	otherScheme := f.begin(threeDays, batchtest.ScopeOf(t, "at:month", "", ""))
+	f.write("at,v,code\n2026-03-01,0.5,a\n", f.daily(""))
+	f.must(fits.Commit(t.Context()))
+	for says, tx := range map[string]batch.Tx{"run this one again": losesSpelling, "partitioned by": otherScheme} {
+		if err := tx.Commit(t.Context()); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+	f.expect(batch.Request{}, "at: date, v: float64, code: string, note: string",
+		`{"at":"2026-03-01","v":0.5,"code":"a","note":null}`, `{"at":"2026-03-02","v":2.0,"code":null,"note":"x"}`)
+}
+
+func TestLeftoversAreIgnoredAndRemoved(t *testing.T) {
+	f := newFixture(t, "")
+	f.write("at,v\n2026-03-01,1\n", f.daily(""))
+	for _, name := range []string{"../.weft-stage-1/owner", "../.weft-stage-1/1", "_weft/.weft-stage-2/1", "_weft/lock"} {
+		f.put(name, "PAR1")
+	}
+	f.expect(batch.Request{}, "at: date, v: int64", `{"at":"2026-03-01","v":1}`)
+	f.write(threeDays, f.daily("2026-03-01"))
+	f.expectFiles("at_day=2026-03-01/weft.parquet")
+}
+
+func TestOneDayTouchesOnlyThatDay(t *testing.T) {
+	var costs []int
+	for _, window := range []string{"2026-03-01..2026-03-03", "2026-01..2026-06"} {
+		f := newFixture(t, "")
+		f.write(threeDays, f.daily(window))
+		*f.store = spy{Store: f.store.Store}
+		_, err := f.SchemeFor(t.Context(), "2026-03-02")
+		f.must(err)
+		f.write(threeDays, f.daily("2026-03-02"))
+		f.expect(within(f.daily("2026-03-02")), "at: date, v: int64", `{"at":"2026-03-02","v":2}`)
+		if opened := slices.Compact(f.store.opened); !slices.Equal(opened, []string{"at_day=2026-03-02"}) {
+			t.Errorf("opened files in %q", opened)
+		}
+		f.write("at,v\n2027-01-01,9\n", f.daily(""))
+		costs = append(costs, f.store.calls)
+	}
+	if costs[0] != costs[1] {
+		t.Errorf("3 partitions cost %d calls, and 181 cost %d", costs[0], costs[1])
+	}
+}
+
+// Whatever the order of the input, each partition gets its rows in that order.
+func TestRowsKeepTheirOrder(t *testing.T) {
+	dataset.SpillAt(t, 300<<10)
+	for seed, format := range []string{"parquet", "parquet", "arrow", "jsonl"} {
+		const rows = 4000
+		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		columns := schema.New(append([]schema.Field{{Name: "p!", Type: schema.Int64.Type()}}, batchtest.RandomSchema(random, 2).Fields()...)...)
+		if format == "jsonl" {
+			columns = schema.New(columns.Fields()[0], schema.Field{Name: "v", Type: schema.ListOf(schema.String.Type())})
+		}
+		rest := batchtest.Random(random, schema.New(columns.Fields()[1:]...), rows)
+		keys, byKey := vector.NewColumn(schema.Int64.Type(), rows), make([]int, rows)
+		for row := range rows {
+			if byKey[row] = row / 150 % 12; row > 1000 && row < 3000 {
+				byKey[row] = random.IntN(40)
+			}
+			vector.Append(keys, int64(byKey[row]))
+		}
+		arrays := slices.Insert(slices.Clone(rest.Record.Columns()), 0, keys.Finish())
+		for _, array := range arrays[1:] {
+			array.Retain()
+		}
+		table := batchtest.Table{Schema: columns, Record: vector.NewRecord(vector.ArrowSchema(columns), arrays, rows), BatchRows: 100}
+		rest.Release()
+
+		f := newFixture(t, format)
+		_, err := f.try(table, batchtest.ScopeOf(t, "p!", "", ""))
+		f.must(err)
+		grouped := make([][]string, 40)
+		for row, text := range table.Rows() {
+			grouped[byKey[row]] = append(grouped[byKey[row]], text)
+		}
+		table.Release()
+		if _, got := batchtest.Read(t, f.Dataset, batch.Request{}); !slices.Equal(got, slices.Concat(grouped...)) {
+			t.Errorf("%s with %s: other rows came back", format, columns)
+		}
+	}
+}
