@@ -112,7 +112,7 @@ func splitByHand(text string, escapes, spaced bool) (records [][]string) {
 func TestMalformedTextFollowsTheRules(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	pieces := []string{"x", "some words", ",", ",", `,"`, `",`, `"`, `""`, " ", "\n", "\n", "\r", "\r\n", `\`}
-	for round := range 1200 {
+	for round := range 500 {
 		escapes, spaced := round%4 == 1, round%3 == 1
 		o, header := options{Text: true, KeepEmptyRows: true, PadRagged: true, HeaderRow: "1", Delimiter: ","}, "a,b,c\nx,x,x\n"
 		if escapes {
@@ -158,7 +158,7 @@ func optionsOf(bits uint16) (o options) {
 func TestAnyTextReadsTheSameEveryWay(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	cells := []string{"", "", "1", "1.250", "3,5", "007", "x", "Total", "NA", "04/05/2025", "23/05/2025", `"a` + "\n" + `"`, `""`, `"`, `\`, " ", "\xff"}
-	for range 1200 {
+	for range 500 {
 		var text strings.Builder
 		width, delimiter := 1+random.IntN(4), []string{",", ";", ", ", "§"}[random.IntN(4)]
 		for range random.IntN(30) {

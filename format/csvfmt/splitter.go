@@ -92,8 +92,11 @@ func (s *splitter) Next() (chunked.Chunk[*grid.Evidence, *grid.Plan], error) {
 		return nil, io.EOF
 	}
 	const mostAhead = 4 * chunked.MaxRecordBytes
-	usual := s.chunkBytes()
-	for size, ahead := usual, usual/128+1; ; {
+	usual, err := s.chunkBytes()
+	if err != nil {
+		return nil, err
+	}
+	for size, ahead := usual, lookAhead(usual); ; {
 		if err := s.fill(size + ahead); err != nil {
 			return nil, err
 		}
@@ -117,14 +120,20 @@ func (s *splitter) Next() (chunked.Chunk[*grid.Evidence, *grid.Plan], error) {
 	}
 }
 
-// chunkBytes is smaller where short rows may each grow to many cells.
-func (s *splitter) chunkBytes() int {
-	const mostCells = 16 << 20
-	size := min(s.options.ChunkBytes, chunked.MaxRecordBytes)
-	if s.pads() {
-		return min(size, mostCells/len(s.header.Names))
+func lookAhead(size int) int { return size/128 + 1 }
+
+// chunkBytes is smaller where short rows would grow to too many cells.
+func (s *splitter) chunkBytes() (int, error) {
+	const mostCells, wide = 4 << 20, 256
+	size, width := min(s.options.ChunkBytes, chunked.MaxRecordBytes), len(s.header.Names)
+	if !s.pads() && width <= wide {
+		return size, nil
 	}
-	return size
+	err := s.fill(size + lookAhead(size))
+	if lines := int(countLines(s.text[:min(size, len(s.text))])); lines > mostCells/width {
+		size, _ = s.skipRecords(s.text, int64(mostCells/width))
+	}
+	return max(size, 1), err
 }
 
 // continues reports whether the last rows of data are sure to lie within rest or after it.

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/batch/batchtest"
+	"github.com/weft-data/weft/format/csvfmt"
 	"github.com/weft-data/weft/internal/chunked"
 )
 
@@ -15,6 +17,10 @@ func TestInferredTypes(t *testing.T) {
 			name: "each type", text: "i,f,b,d,t,z,m,s\n1,1.5,TRUE,2026-03-14,2026-03-14 09:30:00,2026-03-14T09:30:00+01:00,70000000000000000001,x\n",
 			types: "i: int64, f: float64, b: bool, d: date, t: datetime, z: timestamp, m: decimal(38,0), s: string",
 			rows:  "{'i':1,'f':1.5,'b':true,'d':'2026-03-14','t':'2026-03-14T09:30:00','z':'2026-03-14T08:30:00Z','m':70000000000000000001,'s':'x'}",
+		},
+		{
+			name: "two words", text: "v\n0.10000000000000001\n-12345.5\n100.5\n", types: "v: decimal(38,17)",
+			rows: "{'v':0.10000000000000001} {'v':-12345.50000000000000000} {'v':100.50000000000000000}",
 		},
 		{name: "quoted zeros", text: "v\n\"0052\"\n\"610\"\n", rows: "{'v':'0052'} {'v':'610'}"},
 		{name: "namibia", text: "c,n\nNA,1\nNZ,NA\n", rows: "{'c':'NA','n':1} {'c':'NZ','n':null}", says: says(`column "n"`, "line 3", "--null")},
@@ -81,6 +87,26 @@ func TestRowsKnowTheirLines(t *testing.T) {
 	}
 	if len(got.Rejected) != 2 || !strings.HasPrefix(got.Rejected[0], "a.csv, line 7") || !strings.HasPrefix(got.Rejected[1], "a.csv, line 8") {
 		t.Errorf("rejected %q", got.Rejected)
+	}
+}
+
+func TestPaddedRowsComeInSmallBatches(t *testing.T) {
+	reader, _ := csvfmt.NewReader(options{PadRagged: true, Text: true})
+	text := strings.Repeat("c,", 3999) + "c\n" + strings.Repeat("x\n", 3000)
+	stream, err := reader.Read(t.Context(), batchtest.Input("a.csv", []byte(text)), batch.Request{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer stream.Close()
+	var rows, most int64
+	for b, err := range stream.Batches() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		rows, most = rows+b.NumRows(), max(most, b.NumRows())
+	}
+	if rows != 3000 || most > 1500 {
+		t.Errorf("got %d rows, up to %d in a batch", rows, most)
 	}
 }
 

@@ -83,23 +83,16 @@ func (r *columnReader) read(c *cells) {
 // survey adds cells to the evidence until it is plain that the column is text.
 func (r *columnReader) survey(c *cells) {
 	l := r.loader
-	rest := l.everyRow(c)
+	var rest []int32
 	if c.block.Kinds == nil {
 		rest = l.bulk.Survey(&c.Cells, &r.Evidence, &l.header.locale)
+	} else {
+		rest, _ = l.bulk.Read(&c.Cells, nil, nil, nil, l.scratch)
 	}
 	for _, row := range rest {
 		r.learn(c, int(row))
 	}
 	r.learns = r.parser != nil || !r.IsText()
-}
-
-func (l *Loader) everyRow(c *cells) []int32 {
-	if c.block.Kinds != nil {
-		for row := range l.rest {
-			l.rest[row] = int32(row)
-		}
-	}
-	return l.rest
 }
 
 // learn adds one cell to the evidence, and reports whether a typed column has a value there.
@@ -132,25 +125,23 @@ func (r *columnReader) readTyped(c *cells) {
 	if direct {
 		words = vector.Extend[int64](r.out, c.Rows)
 	}
-	rest := l.everyRow(c)
-	if c.block.Kinds == nil {
-		rest = l.bulk.Read(&c.Cells, r.parse, &r.Evidence, &l.header.locale, words)
+	plain := r.parse
+	if c.block.Kinds != nil {
+		plain = nil // each cell has its own rules
 	}
+	rest, nulls := l.bulk.Read(&c.Cells, plain, &r.Evidence, &l.header.locale, words)
 	wide := extendWide(r.out, words)
-	nulls := rest[:0]
+	size := len(wide) / c.Rows
+	for _, high := range l.bulk.Highs {
+		sign := uint64(high.Word >> 63)
+		copy(wide[int(high.Row)*size+1:][:size-1], []uint64{uint64(high.Word), sign, sign})
+	}
 	for _, row := range rest {
-		var w value.Words
-		ok := false
-		if len(c.At(int(row))) > 0 {
-			w, ok = r.readCell(c, int(row))
-		}
-		if !ok {
+		w, ok := r.readCell(c, int(row))
+		if words[row] = w.Int(); !ok {
 			nulls = append(nulls, row)
 		}
-		if words[row] = w.Int(); wide != nil {
-			size := len(wide) / c.Rows
-			copy(wide[int(row)*size:], w[:size])
-		}
+		copy(wide[int(row)*size:], w[:size])
 	}
 	if !direct {
 		extendNarrow(r.out, words)

@@ -9,31 +9,44 @@ import (
 
 // Bulk parses the plainly spelled cells of a column and adds them to its
 // evidence in one go. It takes only cells that show nothing new, and leaves the
-// rest, empty ones too, to [Evidence.AddCell] and [Parser.Parse]. Together they
+// rest to [Evidence.AddCell] and [Parser.Parse]. Together they
 // give the same result as those two alone.
 //
 // The zero Bulk is ready for use, and holds scratch memory for one goroutine.
 type Bulk struct {
-	rest      []int32
-	discard   []int64
-	surveying bool // values are discarded, so they need not be exact
+	// Highs lists the decimals of the last Read that need a second word.
+	Highs []High
+
+	rest, empty []int32
+	discard     []int64
+	surveying   bool // values are discarded, so they need not be exact
 }
 
-// Read sets out[row] to the first of a cell's [Words], and returns the rows that
-// it left, in order. They are valid until the next call.
-func (b *Bulk) Read(c *Cells, p *Parser, e *Evidence, locale *Locale, out []int64) (rest []int32) {
-	b.rest = slices.Grow(b.rest[:0], c.Rows)[:c.Rows]
+// High is the second of a value's [Words]. Where there is none, it repeats the
+// sign of the first.
+type High struct {
+	Row  int32
+	Word int64
+}
+
+// Read sets out[row] to the first of a cell's [Words], or to 0 if it is empty. It
+// returns the rows that it left and the empty ones, in order and valid until the
+// next call. With no parser it only tells those two apart.
+func (b *Bulk) Read(c *Cells, p *Parser, e *Evidence, locale *Locale, out []int64) (rest, empty []int32) {
+	b.rest, b.empty = slices.Grow(b.rest[:0], c.Rows)[:c.Rows], slices.Grow(b.empty[:0], c.Rows)[:c.Rows]
+	if b.Highs = b.Highs[:0]; p == nil || p.format != "" {
+		return b.sort(c, -1, out)
+	}
 	left := -1
 	switch kind := p.typ.Kind; {
-	case c.Rows == 0 || p.format != "":
 	case kind == schema.Bool:
 		left = b.bools(c, e, out)
-	case kind.IsNumber():
-		left = b.numbers(c, p, e, locale, out)
+	case kind.IsNumber() && e.hasAll(1<<numbers|finite|plainNumber|locale.traits()):
+		return b.numbers(c, p, e, locale, out)
 	case isDated(kind) && locale.Dates == nil:
 		left = b.moments(c, p, e, out)
 	}
-	return b.left(left)
+	return b.sort(c, left, out)
 }
 
 // Survey is Read for a column whose values are not wanted.
@@ -59,20 +72,26 @@ func (b *Bulk) Survey(c *Cells, e *Evidence, locale *Locale) (rest []int32) {
 	}
 	b.discard = slices.Grow(b.discard[:0], c.Rows)[:c.Rows]
 	b.surveying = true
-	rest = b.Read(c, &p, e, locale, b.discard)
+	rest, _ = b.Read(c, &p, e, locale, b.discard)
 	b.surveying = false
 	return countCodes(c, e, locale, rest)
 }
 
-// left returns the first n rows that were left, or all rows if n is negative.
-func (b *Bulk) left(n int) []int32 {
-	if n >= 0 {
-		return b.rest[:n]
+// sort takes the first n rows of b.rest, or all rows if n is negative, and moves
+// the empty ones to b.empty.
+func (b *Bulk) sort(c *Cells, n int, out []int64) (rest, empty []int32) {
+	if n < 0 {
+		for n = 0; n < c.Rows; n++ {
+			b.rest[n] = int32(n)
+		}
 	}
-	for row := range b.rest {
-		b.rest[row] = int32(row)
+	w, rest, empty, kept := c.walker(), b.rest[:n], b.empty[:n], 0
+	for i, row := range rest {
+		_, length := w.cell(int(row))
+		rest[kept], empty[i-kept], out[row] = row, row, 0
+		kept += int(bit(length > 0))
 	}
-	return b.rest
+	return rest[:kept], empty[:n-kept]
 }
 
 func (e *Evidence) hasAll(traits trait) bool { return traits&^e.traits == 0 }

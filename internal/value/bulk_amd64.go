@@ -16,7 +16,7 @@ var lanePlaces = [16][4]int32{
 	{3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3},
 }
 
-// readShort does the work of [numeralRule.read], four cells at a time, for
+// readShort does the work of readLong, four cells at a time, for
 // numerals of up to eight digits. It lists the other rows in rest and returns
 // their number, or -1 for all.
 func (r *numeralRule) readShort(c *Cells, out []int64, rest []int32) (left int) {

@@ -9,7 +9,8 @@ import (
 const Slack = 32
 
 // Cells is a column of text. Row i is Text[Starts[i*Stride]:Ends[i*Stride]].
-// Reads are unchecked: every cell, and [Slack] bytes after it, must lie in Text.
+// Reads are unchecked: every cell, and [Slack] bytes after it, must lie in Text,
+// and there must be at least one row.
 type Cells struct {
 	Text         []byte
 	Starts, Ends []uint32

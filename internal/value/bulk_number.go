@@ -50,24 +50,23 @@ type numeralRule struct {
 	fits [fitOverflow]bool // which numerals past 15 digits to take; the others may be news
 }
 
-func (b *Bulk) numbers(c *Cells, p *Parser, e *Evidence, locale *Locale, out []int64) (left int) {
-	if !e.hasAll(1<<numbers | finite | plainNumber | locale.traits()) {
-		return -1
-	}
+func (b *Bulk) numbers(c *Cells, p *Parser, e *Evidence, locale *Locale, out []int64) (rest, empty []int32) {
 	rule := b.newRule(p, e, locale)
-	left = rule.read(c, out, b.left(rule.readShort(c, out, b.rest)))
+	rest, empty = b.sort(c, rule.readShort(c, out, b.rest), out)
+	rest = b.readLong(&rule, c, out, rest)
 	e.whole, e.scale = max(e.whole, int(rule.whole)), max(e.scale, int(rule.scale))
-	e.counts[numbers] += int64(len(out) - left)
-	return left
+	e.counts[numbers] += int64(len(out) - len(rest) - len(empty))
+	return rest, empty
 }
 
 func (b *Bulk) newRule(p *Parser, e *Evidence, locale *Locale) (r numeralRule) {
 	r.typ, r.below, r.above = p.typ, math.MaxInt64, math.MaxInt64
+	r.fits[fitShortest], r.fits[fitLong] = true, e.has(notShortest)
 	r.mark, r.plain, r.groupLike = p.plainMark(e, locale)
 	switch kind := p.typ.Kind; {
 	case kind.IsFloat():
 		r.float = math.MaxUint64
-		r.fits = [...]bool{fitShortest: true, fitLong: e.has(notShortest), fitRounded: b.surveying && e.has(notFloat)}
+		r.fits[fitRounded] = b.surveying && e.has(notFloat)
 		for scale := range r.factors {
 			r.factors[scale] = uint32(pow10[scale])
 		}
@@ -103,23 +102,21 @@ func (p *Parser) plainMark(e *Evidence, locale *Locale) (mark, plain, groupLike 
 	return '.', plain, -bit(point && p.Convention.mark == '.' && e.has(pointOrGroup))
 }
 
-// read takes what it can of the given rows, moves the others to the front, and
-// returns their number.
-func (r *numeralRule) read(c *Cells, out []int64, rows []int32) (left int) {
-	w := c.walker()
+// readLong takes what it can of the given rows, which are not empty, and returns the others.
+func (b *Bulk) readLong(r *numeralRule, c *Cells, out []int64, rows []int32) []int32 {
+	w, left := c.walker(), 0
 	for _, row := range rows {
-		at, length := w.cell(int(row))
-		ok := false
-		if length > 0 {
-			out[row], ok = r.take(at, length)
+		low, high, ok := r.take(w.cell(int(row)))
+		if ok && high != low>>63 {
+			b.Highs = append(b.Highs, High{row, high})
 		}
-		rows[left] = row
+		out[row], rows[left] = low, row
 		left += int(1 ^ bit(ok))
 	}
-	return left
+	return rows[:left]
 }
 
-func (r *numeralRule) take(at unsafe.Pointer, length uint64) (word int64, ok bool) {
+func (r *numeralRule) take(at unsafe.Pointer, length uint64) (low, high int64, ok bool) {
 	negative := bit(*(*byte)(at) == '-')
 	digits, whole, scale, ok := splitNumeral(unsafe.Add(at, negative), length-negative, byte(r.mark))
 	allowed := r.plain | -bit(scale == 0)
@@ -127,23 +124,35 @@ func (r *numeralRule) take(at unsafe.Pointer, length uint64) (word int64, ok boo
 		allowed = r.groupLike
 	}
 	if !ok || allowed == 0 {
-		return 0, false
+		return 0, 0, false
 	}
 	if r.float != 0 {
 		var f float64
 		f, ok = r.toFloat(digits, whole, scale)
-		word = int64(math.Float64bits(f) | negative<<63)
+		low = int64(math.Float64bits(f) | negative<<63)
+		high = low >> 63
 	} else {
-		shift := uint64(r.typ.Scale) - scale
-		over, n := bits.Mul64(digits, pow10[min(shift, wordDigits)])
-		ok = shift <= wordDigits && over == 0 && n <= r.above+(r.below-r.above)&-negative &&
-			(r.fits[fitRounded] || digits < pow10[floatDigits] || scale == 0 && digits <= 1<<53)
-		word = int64(n ^ -negative + negative)
+		low, high, ok = r.toScaled(digits, whole, scale, negative)
 	}
 	if ok {
 		r.whole, r.scale = max(r.whole, uint32(whole)), max(r.scale, uint32(scale))
 	}
-	return word, ok
+	return low, high, ok
+}
+
+// toScaled returns an integer, or a decimal's unscaled value.
+func (r *numeralRule) toScaled(digits, whole, scale, negative uint64) (low, high int64, ok bool) {
+	shift := uint64(r.typ.Scale) - scale
+	hi, lo := bits.Mul64(digits, pow10[min(shift, wordDigits)])
+	ok = hi == 0 && lo <= r.above+(r.below-r.above)&-negative ||
+		whole < wordDigits && int(whole) <= r.typ.Precision-r.typ.Scale && r.typ.Kind == schema.Decimal
+	if ok && !r.fits[fitRounded] && digits >= pow10[floatDigits] && (scale > 0 || digits > 1<<53) {
+		_, fit, sure := quickFloat(digits, -int(scale))
+		ok = sure && r.fits[fit]
+	}
+	lo, borrowed := bits.Sub64(lo^-negative, -negative, 0)
+	hi, _ = bits.Sub64(hi^-negative, -negative, borrowed)
+	return int64(lo), int64(hi), ok && shift <= wordDigits
 }
 
 func (r *numeralRule) toFloat(digits, whole, scale uint64) (float64, bool) {

@@ -110,7 +110,7 @@ func packCells(cells []string) *value.Cells {
 }
 
 var bulkTypes = []string{
-	"bool", "int8", "uint16", "int64", "uint64", "float32", "float64", "decimal(5,2)", "decimal(38,3)", "decimal(76,40)",
+	"bool", "int8", "uint16", "int64", "uint64", "float32", "float64", "decimal(5,2)", "decimal(38,3)", "decimal(24,20)", "decimal(76,40)",
 	"date", "datetime(s)", "datetime", "timestamp(ms)", "timestamp(ns)",
 }
 
@@ -157,13 +157,15 @@ func readInBulk(t *testing.T, cells []string, p *value.Parser, e value.Evidence,
 	if p == nil {
 		rest = bulk.Survey(packCells(cells), &e, &locale)
 	} else {
-		rest = bulk.Read(packCells(cells), p, &e, &locale, out)
+		rest, _ = bulk.Read(packCells(cells), p, &e, &locale, out)
 	}
 	for row, cell := range cells {
 		if slices.Contains(rest, int32(row)) {
 			e.AddCell([]byte(cell), &locale)
-		} else if p != nil {
-			if w, err := p.Parse([]byte(cell)); err != nil || w.Int() != out[row] {
+		} else if p != nil && cell != "" {
+			w, err := p.Parse([]byte(cell))
+			high := slices.Contains(bulk.Highs, value.High{Row: int32(row), Word: int64(w[1])})
+			if err != nil || w.Int() != out[row] || w[1] != 0 && int64(w[1]) != out[row]>>63 && !high {
 				t.Fatalf("%q is %d in bulk, but %d, %v by %+v", cell, out[row], w.Int(), err, p)
 			}
 		}
