@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/weft-data/weft/batch"
@@ -153,9 +154,11 @@ type settings struct {
 	err      error
 }
 
+var builtinFormats = sync.OnceValue(builtin.Registry)
+
 func configure(options []Option) *settings {
 	s := &settings{}
-	Formats(builtin.Registry())(s)
+	Formats(builtinFormats())(s)
 	for _, option := range options {
 		option(s)
 	}

@@ -1,15 +1,11 @@
 package weft
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"iter"
-	"runtime"
-	"slices"
 
 	"github.com/weft-data/weft/batch"
-	"github.com/weft-data/weft/internal/parallel"
 )
 
 // Read returns all rows of a file, a glob of files or a dataset. T is a struct, a
@@ -49,51 +45,21 @@ func ScanSource[T any](ctx context.Context, source batch.Source, options ...Opti
 }
 
 func read[T any](ctx context.Context, source sourceOpener, options []Option) ([]T, error) {
-	var parts [][]T
-	sink := &rowSink[T]{
-		restart: func() { parts = nil },
-		take: func(rows []T) bool {
-			parts = append(parts, rows)
-			return true
-		},
-	}
-	s := configure(options)
-	if err := transfer(ctx, source, sink.open, s); err != nil {
+	sink := &sliceSink[T]{}
+	if err := transfer(ctx, source, sink.open, configure(options)); err != nil {
 		return nil, err
 	}
-	if len(parts) == 1 {
-		return parts[0], nil
-	}
-	return join(parts, s.threads), nil
-}
-
-// join copies on every core, since most of its time goes to touching fresh memory.
-func join[T any](parts [][]T, threads int) []T {
-	starts := make([]int, len(parts)+1)
-	for i, part := range parts {
-		starts[i+1] = starts[i] + len(part)
-	}
-	rows := make([]T, starts[len(parts)])
-	_ = parallel.Each(cmp.Or(max(threads, 0), runtime.GOMAXPROCS(0)), len(parts), func(i int) error { // copying cannot fail
-		copy(rows[starts[i]:], parts[i])
-		return nil
-	})
-	return rows
+	return sink.rows, nil
 }
 
 func scan[T any](ctx context.Context, source sourceOpener, options []Option) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		// The run turns a panic into an error, but one in the loop's body is the caller's.
-		var panicked any
-		sink := &rowSink[T]{take: func(rows []T) bool {
-			defer func() { panicked = recover() }()
-			return !slices.ContainsFunc(rows, func(row T) bool { return !yield(row, nil) })
-		}}
+		sink := &loopSink[T]{yield: yield}
 		err := transfer(ctx, source, sink.open, configure(options))
-		if panicked != nil {
-			panic(panicked)
+		if sink.panicked != nil {
+			panic(sink.panicked)
 		}
-		if err != nil && !sink.full {
+		if err != nil && !sink.left {
 			yield(*new(T), err)
 		}
 	}

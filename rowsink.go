@@ -2,125 +2,112 @@ package weft
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"reflect"
-
-	"github.com/apache/arrow-go/v18/arrow"
+	"slices"
 
 	"github.com/weft-data/weft/batch"
-	"github.com/weft-data/weft/internal/marshal"
+	"github.com/weft-data/weft/internal/parallel"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/schema"
 )
 
-// rowSink hands a run's rows to Go code. It is its own transaction, and the last
-// processors: decoding happens on the run's workers, and can reject rows like any step.
-type rowSink[T any] struct {
-	// take returns false when it wants no more rows.
-	take func([]T) bool
-	// restart forgets the rows taken so far. Without it the schema must be no guess.
-	restart func()
-
-	members   []schema.Member
-	reconcile bool
-	full      bool
+// sliceSink gathers a run's rows in a slice of the right size. It is its own transaction.
+type sliceSink[T any] struct {
+	decoding decoding[T]
+	parts    []decoded[T]
+	rows     []T
 }
 
-func (s *rowSink[T]) open(options *settings) (_ batch.Sink, err error) {
-	s.reconcile = options.reconcile
-	s.members, err = marshal.Columns(reflect.TypeFor[T]())
-	return s, err
+func (s *sliceSink[T]) open(options *settings) (batch.Sink, error) {
+	s.decoding.lazy = true
+	return s, s.decoding.configure(options)
 }
 
-func (s *rowSink[T]) Describe(context.Context, batch.Scope) (batch.Target, error) {
-	target := batch.Target{Name: reflect.TypeFor[[]T]().String(), Prepare: []batch.Processor{s}}
-	if s.restart == nil {
-		target.Settled, target.Prepare = true, append(target.Prepare, stopper{&s.full})
-	}
-	return target, nil
+func (s *sliceSink[T]) Describe(context.Context, batch.Scope) (batch.Target, error) {
+	return batch.Target{Name: "a slice", Prepare: []batch.Processor{&s.decoding}}, nil
 }
 
-func (s *rowSink[T]) Push(r batch.Request) batch.Request {
-	if s.members != nil {
-		r.Declared, r.Reconcile = marshal.Declared(s.members), s.reconcile
-		r.Columns = schema.Names(schema.MemberFields(s.members))
-	}
-	return r
-}
-
-func (s *rowSink[T]) Bind(ctx context.Context, in schema.Schema) (batch.Step, error) {
-	decoder, err := marshal.NewDecoder(reflect.TypeFor[T](), in, s.reconcile)
-	switch {
-	case err != nil && in.Len() == 0: // an empty JSON array lacks no column
-		return batch.Step{Schema: in, Apply: func(_ context.Context, b batch.Batch) (batch.Batch, error) {
-			if b.NumRows() > 0 {
-				return batch.Batch{}, err
-			}
-			return b.Reject(nil), nil
-		}}, nil
-	case err != nil:
-		return batch.Step{}, err
-	}
-	for _, name := range decoder.InUTC {
-		batch.Notify(ctx, batch.Notice{Topic: "assumed-utc", Column: name, Message: fmt.Sprintf(
-			"column %q has times without a zone, which are taken in UTC; the tag option tz= names the zone", name)})
-	}
-	return batch.Step{Schema: in, Apply: func(_ context.Context, b batch.Batch) (batch.Batch, error) {
-		return decode[T](decoder, b), nil
-	}}, nil
-}
-
-// decoded carries a record batch's Go rows to the sink.
-type decoded[T any] struct {
-	arrow.RecordBatch
-	rows []T
-}
-
-func decode[T any](decoder *marshal.Decoder, b batch.Batch) batch.Batch {
-	all, failures := decoder.Decode(b.RecordBatch)
-	rows := all.Interface().([]T)
-	if len(failures) > 0 {
-		failed := make([]bool, len(rows))
-		for _, failure := range failures {
-			failed[failure.Row] = true
-		}
-		good := rows[:0]
-		for i, row := range rows {
-			if !failed[i] {
-				good = append(good, row)
-			}
-		}
-		rows = good
-	}
-	b = b.Reject(batch.Faults(failures))
-	b.RecordBatch = decoded[T]{b.RecordBatch, rows}
-	return b
-}
-
-func (s *rowSink[T]) Begin(context.Context, schema.Schema, batch.Scope) (batch.Tx, error) {
-	if s.restart != nil {
-		s.restart()
-	}
+func (s *sliceSink[T]) Begin(context.Context, schema.Schema, batch.Scope) (batch.Tx, error) {
 	return s, nil
 }
 
-func (s *rowSink[T]) Write(_ context.Context, _ partition.Key, b batch.Batch) error {
-	s.full = !s.take(b.RecordBatch.(decoded[T]).rows)
+func (s *sliceSink[T]) Write(_ context.Context, _ partition.Key, b batch.Batch) error {
+	part := b.RecordBatch.(decoded[T])
+	if part.decoder != nil {
+		part.Retain()
+	}
+	s.parts = append(s.parts, part)
 	return nil
 }
 
-func (s *rowSink[T]) Commit(context.Context) error { return nil }
-func (s *rowSink[T]) Abort(context.Context) error  { return nil }
+func (s *sliceSink[T]) Commit(ctx context.Context) error {
+	starts := make([]int, len(s.parts)+1)
+	for i, part := range s.parts {
+		if starts[i+1] = starts[i] + len(part.rows); part.decoder != nil {
+			starts[i+1] += int(part.NumRows())
+		}
+	}
+	s.rows = make([]T, starts[len(s.parts)])
+	return parallel.Each(parallel.Threads(ctx), len(s.parts), func(i int) error {
+		part, place := s.parts[i], s.rows[starts[i]:starts[i+1]]
+		if copy(place, part.rows); part.decoder != nil {
+			part.decoder.Decode(reflect.ValueOf(place), part.RecordBatch)
+		}
+		return nil
+	})
+}
 
-// stopper ends a run in good order once its sink is full.
-type stopper struct{ full *bool }
+// Abort also follows a Commit, and frees the parts.
+func (s *sliceSink[T]) Abort(context.Context) error {
+	for _, part := range s.parts {
+		if part.decoder != nil {
+			part.Release()
+		}
+	}
+	s.parts = nil
+	return nil
+}
+
+// loopSink hands a run's rows to the body of a range loop. It is its own transaction.
+type loopSink[T any] struct {
+	decoding decoding[T]
+	yield    func(T, error) bool
+	left     bool // the loop is over
+	panicked any
+}
+
+func (s *loopSink[T]) open(options *settings) (batch.Sink, error) {
+	return s, s.decoding.configure(options)
+}
+
+func (s *loopSink[T]) Describe(context.Context, batch.Scope) (batch.Target, error) {
+	return batch.Target{Name: "a loop", Settled: true, Prepare: []batch.Processor{&s.decoding, stopper{&s.left}}}, nil
+}
+
+func (s *loopSink[T]) Begin(context.Context, schema.Schema, batch.Scope) (batch.Tx, error) {
+	return s, nil
+}
+
+func (s *loopSink[T]) Write(_ context.Context, _ partition.Key, b batch.Batch) error {
+	// The run would turn a panic into an error, but one in the loop's body is the caller's.
+	defer func() { s.panicked = recover() }()
+	s.left = true
+	s.left = slices.ContainsFunc(b.RecordBatch.(decoded[T]).rows, func(row T) bool { return !s.yield(row, nil) })
+	return nil
+}
+
+func (s *loopSink[T]) Commit(context.Context) error { return nil }
+func (s *loopSink[T]) Abort(context.Context) error  { return nil }
+
+// stopper ends a run in good order once its loop is over.
+type stopper struct{ left *bool }
 
 func (stopper) Push(r batch.Request) batch.Request { return r }
 
 func (s stopper) Bind(_ context.Context, in schema.Schema) (batch.Step, error) {
 	return batch.Step{Schema: in, Ordered: true, Apply: func(_ context.Context, b batch.Batch) (batch.Batch, error) {
-		if *s.full {
+		if *s.left {
 			return b.Head(0), io.EOF
 		}
 		b.Retain()

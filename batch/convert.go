@@ -83,11 +83,13 @@ func (s tableSource) Open(ctx context.Context, _ Request) (Stream, error) {
 	return NewStream(rows.Schema(), s.encode(ctx, rows, 0), nil), nil
 }
 
-// prepare takes structs and frames as they lie in memory, and all else through rows.
+// prepare takes maps, structs and frames as they lie in memory, and all else through rows.
 func (c Converter) prepare(ctx context.Context, t table.Table) (rows *marshal.Table, err error) {
-	switch {
+	switch maps, isMaps := t.Data().([]map[string]any); {
 	case c.Schema.Len() > 0:
 		return c.prepareAs(t)
+	case isMaps:
+		rows, err = marshal.FromMaps(maps, parallel.Threads(ctx))
 	case t.Key() == "structs":
 		rows, err = marshal.FromStructs(reflect.ValueOf(t.Data()))
 	case t.Key() == "columns":

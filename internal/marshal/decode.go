@@ -3,6 +3,7 @@ package marshal
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -126,14 +127,36 @@ func (d *Decoder) plan(f *field, have schema.Type) (err error) {
 	return err
 }
 
-// Decode returns a slice of the row type with one element for each row. Those that
-// failed are not fit for use.
-func (d *Decoder) Decode(record arrow.RecordBatch) (rows reflect.Value, failures []vector.Failure) {
-	n := int(record.NumRows())
-	if d.fields == nil {
-		return d.decodeLoose(record), nil
+// CannotFail reports whether [Decoder.Decode] is sure to take every row of a record batch.
+func (d *Decoder) CannotFail(record arrow.RecordBatch) bool {
+	return !slices.ContainsFunc(d.fields, func(f field) bool {
+		kind := f.typ.Kind
+		return f.getter == nil || f.cast != nil || kind.IsNested() || kind == schema.Time || kind == schema.Duration ||
+			f.NotNull && record.Column(f.from).NullN() > 0
+	})
+}
+
+// Decode fills a slice of the row type, which has a zero element for each row. Those
+// that failed are not fit for use.
+func (d *Decoder) Decode(rows reflect.Value, record arrow.RecordBatch) []vector.Failure {
+	switch {
+	case d.row.Kind() == reflect.Map:
+		reflect.Copy(rows, reflect.ValueOf(ToRows(d.from, record).Maps()))
+	case d.fields == nil:
+		reflect.Copy(rows, reflect.ValueOf(ToRows(d.from, record).Records()))
+	case d.row.Kind() == reflect.Pointer:
+		structs := reflect.MakeSlice(reflect.SliceOf(d.row.Elem()), rows.Len(), rows.Len())
+		for i := range rows.Len() {
+			rows.Index(i).Set(structs.Index(i).Addr())
+		}
+		return d.decodeStructs(structs, record)
+	default:
+		return d.decodeStructs(rows, record)
 	}
-	structs := reflect.MakeSlice(reflect.SliceOf(structOf(d.row)), n, n)
+	return nil
+}
+
+func (d *Decoder) decodeStructs(structs reflect.Value, record arrow.RecordBatch) (failures []vector.Failure) {
 	fillers := make([]filler, len(d.fields))
 	for i := range d.fields {
 		f := &fillers[i]
@@ -150,19 +173,12 @@ func (d *Decoder) Decode(record arrow.RecordBatch) (rows reflect.Value, failures
 			f.get = f.getter(f.array)
 		}
 	}
-	for block := 0; block < n; block += blockRows {
+	for block := 0; block < structs.Len(); block += blockRows {
 		for i := range fillers {
-			failures = fillers[i].store(structs, block, min(block+blockRows, n), d.rules, failures)
+			failures = fillers[i].store(structs, block, min(block+blockRows, structs.Len()), d.rules, failures)
 		}
 	}
-	if d.row.Kind() != reflect.Pointer {
-		return structs, failures
-	}
-	rows = reflect.MakeSlice(reflect.SliceOf(d.row), n, n)
-	for i := range n {
-		rows.Index(i).Set(structs.Index(i).Addr())
-	}
-	return rows, failures
+	return failures
 }
 
 // filler is a field's plan bound to one array.
@@ -191,14 +207,6 @@ func (f *filler) store(structs reflect.Value, start, end int, rules value.Rules,
 		}
 	}
 	return failures
-}
-
-func (d *Decoder) decodeLoose(record arrow.RecordBatch) reflect.Value {
-	rows := ToRows(d.from, record)
-	if d.row.Kind() == reflect.Map {
-		return reflect.ValueOf(rows.Maps())
-	}
-	return reflect.ValueOf(rows.Records())
 }
 
 // ToRows returns a record batch's values in their Go forms.

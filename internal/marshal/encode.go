@@ -33,6 +33,8 @@ type column struct {
 	// put, if set, takes the values in memory.
 	put    put
 	memory memory
+	// loose, if set, returns a row's value as it is held, in any Go type.
+	loose func(row int) any
 }
 
 // memory says where the values of a column lie.
@@ -76,6 +78,7 @@ func FromRows(rows table.Rows, fields []schema.Field) *Table {
 	columns := make([]column, len(fields))
 	for i, field := range fields {
 		columns[i] = column{field: streamField(field), value: func(row int) (any, error) { return rows.Values[row][i], nil }}
+		columns[i].loose = func(row int) any { return rows.Values[row][i] }
 	}
 	return newTable(rows.Len(), columns, exact)
 }
@@ -196,6 +199,8 @@ func (c *column) encode(into *vector.Column, start, end int, rules value.Rules, 
 				continue
 			}
 			into.Truncate(row - first)
+		} else if c.loose != nil && putLoose(into, c.loose(row), c.field.Type.Kind) {
+			continue
 		}
 		v, err := c.value(row)
 		if err == nil {
@@ -210,18 +215,6 @@ func (c *column) encode(into *vector.Column, start, end int, rules value.Rules, 
 }
 
 func appendValue(into *vector.Column, v any, field *schema.Field, rules value.Rules) error {
-	switch held := v.(type) {
-	case int64:
-		if field.Type.Kind == schema.Int64 {
-			vector.Append(into, held)
-			return nil
-		}
-	case float64:
-		if field.Type.Kind == schema.Float64 {
-			vector.Append(into, held)
-			return nil
-		}
-	}
 	v, err := rules.Convert(v, *field)
 	if err != nil {
 		return err

@@ -76,10 +76,7 @@ func offsetOf(holder reflect.Type, index []int) (offset uintptr, direct bool) {
 	return offset, true
 }
 
-func putCopy[T any](c *vector.Column, p unsafe.Pointer) bool {
-	vector.Append(c, *(*T)(p))
-	return true
-}
+func putCopy[T any](c *vector.Column, p unsafe.Pointer) bool { return appended(c, *(*T)(p)) }
 
 func putScalar(kind schema.Kind, size uintptr) put {
 	switch {
@@ -213,4 +210,32 @@ func putStruct(from reflect.Type, to []schema.Field) put {
 		c.EndNested()
 		return true
 	}
+}
+
+// putLoose is the short cut for the commonest values in an interface. If it returns
+// false it has appended nothing.
+func putLoose(c *vector.Column, v any, kind schema.Kind) bool {
+	switch v := v.(type) {
+	case int:
+		return kind == schema.Int64 && appended(c, int64(v))
+	case int64:
+		return kind == schema.Int64 && appended(c, v)
+	case float64:
+		return kind == schema.Float64 && appended(c, v)
+	case bool:
+		return kind == schema.Bool && appended(c, v)
+	case value.Date:
+		return kind == schema.Date && appended(c, v)
+	case string:
+		if kind == schema.String && utf8.ValidString(v) {
+			c.AppendString(v)
+			return true
+		}
+	}
+	return false
+}
+
+func appended[T any](c *vector.Column, v T) bool {
+	vector.Append(c, v)
+	return true
 }
