@@ -1,7 +1,10 @@
 package ipcfmt
 
 import (
+	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -15,6 +18,9 @@ func checkColumn(a arrow.Array, rows int64) error {
 	if int64(a.Len()) != rows {
 		return fmt.Errorf("it has %d values for %d rows", a.Len(), rows)
 	}
+	if slices.ContainsFunc(a.Data().Children(), hasEndlessNulls) {
+		return errors.New("it has more nested nulls than a record batch holds")
+	}
 	_, err := parallel.Guard(func() (any, error) {
 		data := forValidation(a.Data(), textAsBytes(a.DataType()))
 		defer data.Release()
@@ -23,6 +29,11 @@ func checkColumn(a arrow.Array, rows int64) error {
 		return nil, array.ValidateFull(bytes)
 	})
 	return err
+}
+
+// hasEndlessNulls checks the one length that no buffer bounds.
+func hasEndlessNulls(data arrow.ArrayData) bool {
+	return data.DataType().ID() == arrow.NULL && data.Len() > math.MaxInt32 || slices.ContainsFunc(data.Children(), hasEndlessNulls)
 }
 
 // textAsBytes hides text from arrow-go's check of UTF-8, which is slow and fails

@@ -249,3 +249,10 @@ func TestRefusals(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestADamagedLengthOfNestedNullsIsAnError(t *testing.T) {
+	content := stored(startStream, recordOf(`[{"l":[null,null,null]}]`, field("l", arrow.ListOf(arrow.Null))))
+	lengthAndNulls := slices.Repeat([]byte{3, 0, 0, 0, 0, 0, 0, 0}, 2)
+	content[bytes.Index(content, lengthAndNulls)+6] = 1
+	expectError(t, content, "nested nulls")
+}
