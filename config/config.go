@@ -61,7 +61,8 @@ func (c *Config) MarshalJSON() ([]byte, error) {
 
 var passwordPatterns = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
-		regexp.MustCompile(`(://[^\s:/]*:)\S+(@)`),
+		regexp.MustCompile(`(://?[^\s:/]*:)\S+(@)`),
+		regexp.MustCompile(`(\w:)\S+(@(?:tcp|unix)\()`),        // as MySQL's drivers spell it
 		regexp.MustCompile(`(://[^\s:/]*:)[^\s/@][^\n/@]*(@)`), // with spaces in it
 		regexp.MustCompile(`(?i)((?:^|[?&;\s"])\w*(?:password|pwd|secret|token|sig)=)[^\s&;"]+()`),
 	}

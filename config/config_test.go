@@ -85,8 +85,9 @@ func TestSettingsThatDependOnEachOther(t *testing.T) {
 		ends + "max_rejects: 5": "line 4: max_rejects: bad rows need a place",
 		ends + "partition: {column: at, every: day}\nwindow: 2026-02-30": "line 5: window:",
 		ends + "partition: {column: at, every: day, tz: Mars}":           "line 4: partition:",
-		"version: 2\nsteps: []":                  "reads version 1, not 2",
-		strings.TrimPrefix(ends, "version: 1\n"): `the key "version" is missing`,
+		ends + `report: "C:\temp\new.json"`:                              "single quotes",
+		"version: 2\nsteps: []":                                          "reads version 1, not 2",
+		strings.TrimPrefix(ends, "version: 1\n"):                         `the key "version" is missing`,
 	} {
 		if _, err := validate(t, text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%q: got %v, want only %q", text, err, want)
@@ -122,6 +123,7 @@ func TestPasswordsStayHidden(t *testing.T) {
 	for _, url := range []string{
 		"postgres://u:hunter2@h/db", "postgres://u:a@hunter2/x@h/db", "mysql://:hunter2@h", "postgres://u:my hunter2@h/db",
 		"postgres://h/db?user=u&password=hunter2&a=b", "host=h sslpassword=hunter2", "azblob://c/x.csv?sig=hunter2",
+		"postgres:/u:hunter2@h/db", "root:hunter2@tcp(h:3306)/db",
 	} {
 		if hidden := config.HidePasswords(`cannot open "` + url + `": refused`); strings.Contains(hidden, "hunter2") || !strings.HasSuffix(hidden, ": refused") {
 			t.Errorf("%s is shown as %s", url, hidden)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Validate returns everything that keeps a mapping from fitting the descriptor.
@@ -142,6 +143,9 @@ func (c *checker) value(option Option, node Node, path string) {
 	case Text, URL:
 		if c.expect(node.IsScalar(), node, path, "text") && option.Choices != nil && !slices.Contains(option.Choices, node.Text) {
 			c.fail(node, path, "%q is not allowed%s", node.Text, hint(node.Text, option.Choices))
+		}
+		if option.Type == URL && node.Line > 0 && strings.ContainsFunc(node.Text, unicode.IsControl) {
+			c.fail(node, path, `there is a control character in it: text with backslashes goes in single quotes, as in 'C:\temp'`)
 		}
 	case Bool:
 		c.expect(node.IsBool(), node, path, "true or false")

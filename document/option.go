@@ -53,7 +53,7 @@ const (
 	Bool                  // true or false; also yes, no, on and off
 	Count                 // a whole number, 0 or more
 	Variable              // the name of an environment variable that a run needs
-	URL                   // text that may hold a password, and is then never serialised
+	URL                   // a path or URL; one that holds a password is never serialised
 	TextMap               // a mapping from any names to Text
 	ScalarMap             // a mapping from any names to scalars or null
 	Mapping               // a mapping with the keys in Fields

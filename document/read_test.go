@@ -99,6 +99,7 @@ func TestRefusals(t *testing.T) {
 		{document.ReadYAML, "a: &a [*a]", "nested more than 100"},
 		{document.ReadYAML, "a: 1\nb: \"C:\\data\"", "line 2: found unknown escape"},
 		{document.ReadYAML, "a:\n\tb: 1", "tab"},
+		{document.ReadYAML, "a: 1\nb:\u00a02\nc: 3", "line 2: a non-breaking space"},
 		{document.ReadYAML, "a: %d.%m", "in quotes"},
 		{document.ReadYAML, "a: caf\xe9 x", "UTF-8"},
 		{document.ReadYAML, "a: " + strings.Repeat("x", document.MaxBytes), "4 MiB"},

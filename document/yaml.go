@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -20,7 +21,7 @@ func ReadYAML(in io.Reader) (Node, error) {
 	}
 	var documents []yaml.Node
 	if err := yaml.Load(data, &documents, yaml.WithAllDocuments()); err != nil {
-		return Node{}, NewError("", syntaxProblem(err))
+		return Node{}, NewError("", append(hardSpaces(data), syntaxProblem(err))...)
 	}
 	// A "---" that nothing follows is no second document to the person who typed it.
 	documents = slices.DeleteFunc(documents, func(d yaml.Node) bool {
@@ -49,9 +50,18 @@ func syntaxProblem(err error) Problem {
 		problem.Line = load.ContextMark.Line
 		problem.Message += `: close the quote, and put text with backslashes in single quotes, as in 'C:\data'`
 	case strings.Contains(load.Message, "cannot start any token"):
-		problem.Message += ": indent with spaces, not tabs, and put a value that starts with % or @ in quotes"
+		problem.Message += ": indent with spaces, not tabs, put a value that starts with % or @ in quotes, and leave out ``` lines"
 	}
 	return problem
+}
+
+// hardSpaces points at what text pasted from a web page has in place of spaces.
+func hardSpaces(data []byte) []Problem {
+	before, _, found := bytes.Cut(data, []byte("\u00a0"))
+	if !found {
+		return nil
+	}
+	return []Problem{{Line: 1 + bytes.Count(before, []byte("\n")), Message: "a non-breaking space is text to YAML: type a plain space"}}
 }
 
 type yamlTree struct {

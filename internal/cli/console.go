@@ -29,7 +29,7 @@ func newConsole(ctx context.Context) *console {
 			c.width = width
 		}
 	} else if stat, err := os.Stdout.Stat(); err == nil && stat.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0 {
-		c.stdout = pipeWriter{ctx, os.Stdout}
+		c.stdout = &pipeWriter{ctx: ctx, out: os.Stdout}
 	}
 	return c
 }
@@ -46,13 +46,17 @@ var errOutputClosed = errors.New("standard output was closed")
 type pipeWriter struct {
 	ctx context.Context
 	out io.Writer
+	own []byte // a copy, since an interrupt leaves the write behind
 }
 
-func (w pipeWriter) Write(p []byte) (int, error) {
+func (w *pipeWriter) Write(p []byte) (int, error) {
+	if w.ctx.Err() != nil {
+		return 0, context.Cause(w.ctx)
+	}
+	w.own = append(w.own[:0], p...)
 	done := make(chan error, 1)
-	own := bytes.Clone(p) // an interrupt leaves the write behind
 	go func() {
-		_, err := w.out.Write(own)
+		_, err := w.out.Write(w.own)
 		done <- err
 	}()
 	select {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"strconv"
 	"strings"
@@ -40,7 +41,8 @@ func (a *app) execute(ctx context.Context, job *config.Config, act action) (pipe
 		return pipeline.Report{}, exitWith(exitConfig, err)
 	}
 	stop := func() {}
-	if !job.Quiet && !a.printsToTerminal(job) {
+	// A bar would garble rows on their way to the screen, also through a pager.
+	if _, toFile := a.stdout.(*os.File); !job.Quiet && (toFile || !writesToStdout(job)) {
 		ctx, stop = a.showProgress(ctx, p)
 	}
 	report, err := act(ctx, p)
@@ -88,13 +90,13 @@ func (a *app) dryRun(ctx context.Context, job *config.Config) error {
 	return exitWith(exitFailed, schemafile.Write(a.stdout, report.Schema))
 }
 
-func (a *app) printsToTerminal(job *config.Config) bool {
+func writesToStdout(job *config.Config) bool {
 	path := job.Sink.Get("path").Text
-	return a.width > 0 && (path == pipeline.StandardStream || path == "/dev/stdout" || path == "/dev/tty")
+	return path == pipeline.StandardStream || path == "/dev/stdout"
 }
 
 func (a *app) refuseBinary(job *config.Config) error {
-	if !a.printsToTerminal(job) {
+	if a.width == 0 || !writesToStdout(job) {
 		return nil
 	}
 	name := job.Sink.Get("format").Text

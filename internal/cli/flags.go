@@ -151,6 +151,13 @@ type flagValues []*flagValue
 
 func addFlags(command *cobra.Command, groups ...flagGroup) flagValues {
 	var values flagValues
+	command.PreRunE = func(_ *cobra.Command, args []string) error {
+		at := slices.IndexFunc(args, func(arg string) bool { return document.Of(arg).Int() > 0 })
+		if at >= 0 && values.get("flatten").String() == "true" {
+			return usageError("%s would be a file's name: a depth is written --flatten=%[1]s", args[at])
+		}
+		return nil
+	}
 	for _, group := range groups {
 		for _, f := range group.flags {
 			value := &flagValue{flag: f, group: group.title}

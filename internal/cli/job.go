@@ -137,7 +137,7 @@ func (t *translator) refuseUnused(ends ...*section) error {
 		for path, flag := range t.flagAt {
 			for _, end := range ends {
 				if flag == value.name && strings.HasPrefix(path, end.path+".") {
-					reason = fmt.Sprintf("does not apply to a %s %s", end.Get("type").Text, strings.Replace(end.path, "sink", "destination", 1))
+					reason = "does not apply to a " + strings.NewReplacer("sql", "database", "sink", "destination").Replace(end.descriptor.Type+" "+end.path)
 				}
 			}
 		}

@@ -2,8 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/weft-data/weft/connector/sqldb"
@@ -67,6 +70,16 @@ func (t *translator) isDirectory(ctx context.Context, path string) bool {
 	return err == nil && info.Dir
 }
 
+// isAbsentDataset spots a mistyped directory, for which asking for a format would mislead.
+func (t *translator) isAbsentDataset(ctx context.Context, source *section) bool {
+	path := source.Get("path").Text
+	if source.Get("type").Text != "file" || path == "" || path == pipeline.StandardStream || strings.ContainsAny(filepath.Base(path), ".*?[{") || t.flags.has("from") {
+		return false
+	}
+	_, err := t.builder.Stat(ctx, path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 func (t *translator) source(ctx context.Context, locations []string) (*section, error) {
 	var s *section
 	var paths []string
@@ -77,6 +90,9 @@ func (t *translator) source(ctx context.Context, locations []string) (*section, 
 		}
 		if len(locations) > 1 && s.Get("type").Text != "file" {
 			return nil, usageError("only files can be unioned, and %s is a database or a dataset", location)
+		}
+		if t.isAbsentDataset(ctx, s) {
+			return nil, exitWith(exitFailed, fmt.Errorf("%s does not exist", location))
 		}
 		paths = append(paths, s.Get("path").Text)
 	}
