@@ -1,7 +1,6 @@
 package jsonfmt
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -204,7 +203,7 @@ func (d *documentSplitter) record() error {
 	if err != nil {
 		return err
 	}
-	if d.records = append(d.records, span{start, d.at}); d.at >= d.parser.chunkBytes || len(d.records) >= d.parser.mostRecords() {
+	if d.records = append(d.records, span{start, d.at}); d.at >= d.parser.chunkBytes() || len(d.records) >= d.parser.mostRecords() {
 		return d.flush()
 	}
 	return nil
@@ -216,7 +215,7 @@ func (d *documentSplitter) value() (start int, err error) {
 		return 0, err
 	}
 	for {
-		length, whole := valueLength(d.text[d.at:])
+		length, whole := jsoncol.ValueLength(d.text[d.at:])
 		switch {
 		case length > chunked.MaxRecordBytes:
 			return 0, d.unfinished(d.tooLong(d.at))
@@ -228,7 +227,7 @@ func (d *documentSplitter) value() (start int, err error) {
 		case d.ended:
 			return 0, d.unfinished(d.errorAt(d.at, "not valid JSON: the file ends inside the value that starts here; was it cut off?"))
 		}
-		if err := d.fill(max(d.parser.chunkBytes, d.at+min(2*length+lookAhead, chunked.MaxRecordBytes+1))); err != nil {
+		if err := d.fill(max(d.parser.chunkBytes(), d.at+min(2*length+lookAhead, chunked.MaxRecordBytes+1))); err != nil {
 			return 0, err
 		}
 	}
@@ -257,14 +256,14 @@ func (d *documentSplitter) peek() (byte, error) {
 		if d.ended {
 			return 0, nil
 		}
-		if d.at > 2*d.parser.chunkBytes { // of text around the records
+		if d.at > 2*d.parser.chunkBytes() { // of text around the records
 			d.at-- // keeps a CR with its LF
 			if err := d.flush(); err != nil {
 				return 0, err
 			}
 			d.at++
 		}
-		if err := d.fill(max(d.parser.chunkBytes, d.at+lookAhead)); err != nil {
+		if err := d.fill(max(d.parser.chunkBytes(), d.at+lookAhead)); err != nil {
 			return 0, err
 		}
 	}
@@ -285,32 +284,4 @@ func (d *documentSplitter) expected(what string) error {
 		return d.errorAt(d.at, "not valid JSON: expected %s, found the end of the file; was it cut off?", what)
 	}
 	return d.errorAt(d.at, "not valid JSON: expected %s, found %.20q", what, d.text[d.at:lineEnd(d.text, d.at)])
-}
-
-// valueLength finds the end of the value that starts text by its quotes and
-// brackets alone. When text ends first, it is not whole.
-func valueLength(text []byte) (length int, whole bool) {
-	if len(text) > 0 && text[0] != '{' && text[0] != '[' && text[0] != '"' {
-		if length = bytes.IndexAny(text, ",:]} \t\r\n"); length >= 0 {
-			return length, true
-		}
-		return len(text), false
-	}
-	depth := 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '"':
-			i = jsoncol.ClosingQuote(text, i+1)
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth--
-		default:
-			continue
-		}
-		if depth == 0 && i < len(text) {
-			return i + 1, true
-		}
-	}
-	return len(text), false
 }

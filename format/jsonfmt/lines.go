@@ -34,7 +34,7 @@ func (s lineSplitter) Next() (anyChunk, error) {
 // wholeLines reads about a chunk of text and returns where its last line ends.
 func (s lineSplitter) wholeLines() (end int, err error) {
 	const most = chunked.MaxRecordBytes + len("\r\n")
-	for size := s.parser.chunkBytes; ; size = min(2*size, most) {
+	for size := s.parser.chunkBytes(); ; size = min(2*size, most) {
 		if err := s.fill(size); err != nil {
 			return 0, err
 		}

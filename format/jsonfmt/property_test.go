@@ -83,6 +83,27 @@ func TestAgreesWithTheStandardLibrary(t *testing.T) {
 	}
 }
 
+// Long columns are parsed in bulk, and chunks of a record or two value by value.
+func TestBulkParsingChangesNothing(t *testing.T) {
+	families := [][]string{
+		{"0", "-0", "7", "-128", "300", "123456789", "1.5", "1.250", "-0.0", "12.0", "12E3", "1e-7", "0.1234567890123456", "NaN",
+			"9007199254740993", "9223372036854775808", "4400000000000000.07", "0.10000000000000001", "null"},
+		{`"2026-03-14"`, `"2024-02-29"`, `"2025-02-29"`, `"0001-01-01"`, `"2026-03-14T09:30:00"`, `"2026-03-14 09:30:00.25"`, `"2026-03-14T09:30:00Z"`,
+			`"2026-03-14T09:30:00.123456789+01:00"`, `"2026-03-14T09:30:00\u002B01:00"`, `"14.03.2026"`, `"12"`, "null"},
+	}
+	types := []string{"int8", "uint32", "float32", "float64", "decimal(6,2)", "date", "datetime(ms)", "timestamp"}
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		family := families[seed%2]
+		few, values := r.Perm(len(family))[:1+r.IntN(3)], make([]string, 50)
+		for i := range values {
+			values[i] = family[few[r.IntN(1+i*len(few)/len(values))]]
+		}
+		checkLines(t, strings.Split(column(values...), "\n"))
+		reading{dialect: lines, request: batch.Request{Declared: declare("v", types[r.IntN(len(types))])}}.read(t, column(values...))
+	}
+}
+
 func FuzzLines(f *testing.F) {
 	f.Add(`{"a":1,"b":[{"c":"\u00e9"},null]}` + "\n" + `{"a":-2.5e3,"b":{}}`)
 	f.Add(`{"a":"\ud83d\ude00","a":true}`)

@@ -40,13 +40,11 @@ type (
 	anySplitter = chunked.Splitter[*jsoncol.Evidence, *jsoncol.Plan]
 )
 
-const defaultChunkBytes = 1 << 20
-
 func (d dialect) newReader(options format.ReadOptions) (batch.Reader, error) {
 	if err := chunked.CheckEncoding(options.Encoding); err != nil {
 		return nil, err
 	}
-	p := &parser{dialect: d, options: options, chunkBytes: cmp.Or(options.ChunkBytes, defaultChunkBytes)}
+	p := &parser{dialect: d, options: options}
 	if options.DateFormat != "" {
 		var err error
 		if p.locale.Dates, err = value.NewDateLayout(options.DateFormat); err != nil {
@@ -57,11 +55,10 @@ func (d dialect) newReader(options format.ReadOptions) (batch.Reader, error) {
 }
 
 type parser struct {
-	dialect    dialect
-	options    format.ReadOptions
-	locale     value.Locale
-	chunkBytes int
-	width      atomic.Int64 // of the latest plan
+	dialect dialect
+	options format.ReadOptions
+	locale  value.Locale
+	width   atomic.Int64 // of the latest plan
 }
 
 func (p *parser) typing(request batch.Request) jsoncol.Options {
@@ -79,6 +76,12 @@ func (p *parser) Plan(evidence *jsoncol.Evidence, request batch.Request) (*jsonc
 		p.width.Store(int64(plan.Width()))
 	}
 	return plan, err
+}
+
+// chunkBytes grows with the columns, each of which costs something in every batch.
+func (p *parser) chunkBytes() int {
+	const least, perColumn, most = 1 << 20, 2 << 10, 4 << 20
+	return cmp.Or(p.options.ChunkBytes, min(max(least, int(p.width.Load())*perColumn), most))
 }
 
 // mostRecords bounds a chunk's records. Its bytes do not bound a batch's size,
@@ -150,7 +153,7 @@ func opensRecords(head []byte) bool {
 // merely malformed.
 func spansLines(head []byte, ended bool) bool {
 	end := lineEnd(head, 0)
-	length, whole := valueLength(head)
+	length, whole := jsoncol.ValueLength(head)
 	switch {
 	case length <= end || skipSpace(head, end) == len(head):
 		return false

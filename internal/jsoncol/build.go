@@ -18,6 +18,11 @@ type builder struct {
 	closed bool // a key that the plan lacks is a fault
 	missed bool // an undeclared value does not fit the plan
 	faults []batch.Fault
+
+	bulk     value.Bulk
+	words    [longestBlock]int64
+	viewed   value.Cells
+	noLocale value.Locale
 }
 
 func (s *Scanner) newBuilder() *builder { return &builder{Scanner: s} }
@@ -54,13 +59,8 @@ func (b *builder) build(n *node, c *column, out *vector.Column, rows int) *Evide
 		b.structs(n, c, e, out, rows)
 	case kind.IsNested():
 		b.sequences(n, c, e, out)
-	case c.declared != nil:
-		if c.declared.Name != n.name { // a later key may match better and leave this one to inference
-			b.surveyContent(n, e)
-		}
-		b.declared(n, c, out)
 	default:
-		b.inferred(n, c, e, out, rows)
+		b.scalars(n, c, e, out, rows)
 	}
 	padTo(out, rows)
 	return e
@@ -184,7 +184,12 @@ func (b *builder) refuse(c *column, v cell) {
 	}
 }
 
+// fault reports a value that does not fit its column.
 func (b *builder) fault(c *column, v cell, cause string) {
+	if c.declared == nil {
+		b.missed = true
+		return
+	}
 	records := b.root.cells
 	row := sort.Search(len(records), func(i int) bool { return records[i].start > v.start }) - 1
 	b.faults = append(b.faults, batch.Fault{Row: int(records[row].row), Column: c.label(), Value: string(b.textOf(v)), Cause: cause})

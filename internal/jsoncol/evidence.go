@@ -139,53 +139,13 @@ func (b *builder) surveyContent(n *node, e *Evidence) {
 	switch {
 	case e.crowded:
 		return
-	case e.kinds == number:
-		for _, c := range n.cells {
-			if c.kind == number {
-				e.numbers.Int(b.text[c.start:c.end])
-			}
-		}
-	case e.kinds == str:
-		b.surveyStrings(n, &e.strings)
+	case e.kinds == number || e.kinds == str:
+		b.surveyScalars(n, e)
 	}
 	for _, field := range n.fields {
 		e.fields = append(e.fields, b.survey(field))
 	}
 	if n.elem != nil && len(n.elem.cells) > 0 {
 		e.elem = b.survey(n.elem)
-	}
-}
-
-func (b *builder) surveyStrings(n *node, e *value.Evidence) {
-	for i, c := range n.cells {
-		if i%64 == 0 && e.IsText() {
-			return
-		}
-		if c.kind == null {
-			continue
-		}
-		if text := b.textOf(c); b.followsLayout(text) {
-			e.AddCell(text, &b.options.Locale)
-		} else {
-			e.AddString(text)
-		}
-		b.place(e, c)
-	}
-}
-
-// followsLayout reports whether text is a date in the layout that the user gave.
-func (b *builder) followsLayout(text []byte) bool {
-	if b.options.Locale.Dates == nil {
-		return false
-	}
-	var alone value.Evidence
-	alone.AddCell(text, &b.options.Locale)
-	return alone.Reading().Kind >= schema.Date
-}
-
-// place says where an example stands, so that a notice can name its line.
-func (b *builder) place(e *value.Evidence, c cell) {
-	if e.NeedsPlace() {
-		e.Place(b.locate(int(c.start)))
 	}
 }

@@ -9,54 +9,31 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-// inferred builds a scalar column whose cells are all of its kind or null, and
-// gathers their evidence in the same pass where it can.
-func (b *builder) inferred(n *node, c *column, e *Evidence, out *vector.Column, rows int) {
+// scalars builds a column that is not nested. Evidence is gathered for a declared
+// one too: a later key may match the declaration better and leave it to inference.
+func (b *builder) scalars(n *node, c *column, e *Evidence, out *vector.Column, rows int) {
+	if b.fixed(n, c, e, out, rows) {
+		return
+	}
+	b.surveyContent(n, e)
 	switch kind := c.Type.Kind; {
-	case kind == schema.String:
-		b.surveyStrings(n, &e.strings)
+	case kind == schema.String && e.kinds&^str == 0:
 		b.strings(n, out, rows)
-	case kind == schema.Bool:
-		fill(b, n, out, rows, func(v cell) (bool, bool) { return b.text[v.start] == 't', true })
-	case kind == schema.Int64:
-		fill(b, n, out, rows, func(v cell) (int64, bool) { return e.numbers.Int(b.text[v.start:v.end]) })
-	case kind == schema.Float64:
-		fill(b, n, out, rows, func(v cell) (float64, bool) { return e.numbers.Float(b.text[v.start:v.end]) })
-	case kind == schema.Decimal || b.options.Locale.Dates != nil:
-		b.surveyContent(n, e)
-		faults := len(b.faults)
-		b.declared(n, c, out)
-		b.missed = b.missed || len(b.faults) > faults
-	case kind == schema.Date:
-		fill(b, n, out, rows, func(v cell) (int32, bool) {
-			days, ok := e.strings.Moment(b.textOf(v), kind, 0)
-			b.place(&e.strings, v)
-			return int32(days), ok
-		})
-	default:
-		fill(b, n, out, rows, func(v cell) (int64, bool) {
-			ticks, ok := e.strings.Moment(b.textOf(v), kind, c.Type.Unit)
-			b.place(&e.strings, v)
-			return ticks, ok
-		})
-	}
-}
-
-// fill builds a fixed-width column from what read makes of each value.
-func fill[T any](b *builder, n *node, out *vector.Column, rows int, read func(cell) (T, bool)) {
-	slots := vector.Extend[T](out, rows)
-	if len(n.cells) < rows {
+	case kind == schema.Bool && e.kinds&^boolean == 0:
+		slots := vector.Extend[bool](out, rows)
 		clear(slots)
-	}
-	for _, c := range n.cells {
-		var ok bool
-		if c.kind == null {
-			slots[c.row] = *new(T)
-		} else if slots[c.row], ok = read(c); !ok {
-			b.missed = true
+		for _, v := range n.cells {
+			slots[v.row] = v.kind == boolean && b.text[v.start] == 't'
+		}
+		markValid(n, out, rows, boolean)
+	default:
+		for _, v := range n.cells {
+			if v.kind != null {
+				padTo(out, int(v.row))
+				b.parse(c, v, out)
+			}
 		}
 	}
-	markValid(n, out, rows, ^null)
 }
 
 // markValid makes null every row that has no cell of the given kinds.
@@ -108,17 +85,6 @@ func (b *builder) strings(n *node, out *vector.Column, rows int) {
 	markValid(n, out, rows, ^null)
 }
 
-// declared builds a scalar column value by value. A value that does not fit is a
-// fault, and null.
-func (b *builder) declared(n *node, c *column, out *vector.Column) {
-	for _, v := range n.cells {
-		if v.kind != null {
-			padTo(out, int(v.row))
-			b.parse(c, v, out)
-		}
-	}
-}
-
 // parse appends a value that is not null, or reports a fault and returns false.
 func (b *builder) parse(c *column, v cell, out *vector.Column) bool {
 	kind, text := c.Type.Kind, b.textOf(v)
@@ -141,9 +107,8 @@ func (b *builder) parse(c *column, v cell, out *vector.Column) bool {
 		}
 		out.EndText(decoded)
 	default:
-		words, err := c.words(v.kind, text)
-		if err != nil {
-			b.fault(c, v, err.Error())
+		words, ok := b.parseFixed(c, v)
+		if !ok {
 			return false
 		}
 		out.AppendWords(words)
@@ -151,23 +116,27 @@ func (b *builder) parse(c *column, v cell, out *vector.Column) bool {
 	return true
 }
 
-func (c *column) words(k kind, text []byte) (value.Words, error) {
-	switch {
-	case k == number:
-		return c.parser.ParseNumber(text)
-	case k == boolean && c.Type.Kind.IsNumber() && text[0] == 't':
-		return c.parser.ParseNumber([]byte("1"))
-	case k == boolean && c.Type.Kind.IsNumber():
-		return c.parser.ParseNumber([]byte("0"))
+func (b *builder) parseFixed(c *column, v cell) (w value.Words, ok bool) {
+	var err error
+	switch text := b.textOf(v); {
+	case v.kind == number:
+		w, err = c.parser.ParseNumber(text)
+	case v.kind == boolean && c.Type.Kind.IsNumber() && text[0] == 't':
+		w, err = c.parser.ParseNumber([]byte("1"))
+	case v.kind == boolean && c.Type.Kind.IsNumber():
+		w, err = c.parser.ParseNumber([]byte("0"))
+	default:
+		w, err = c.parser.Parse(text)
 	}
-	return c.parser.Parse(text)
+	if err != nil {
+		b.fault(c, v, err.Error())
+	}
+	return w, err == nil
 }
 
 // isNative reports whether JSON spells the column's type with this kind of value.
 func (c *column) isNative(k kind, text []byte) bool {
 	switch to := c.Type.Kind; {
-	case c.declared == nil:
-		return true
 	case k == boolean:
 		return to == schema.Bool
 	case k == number:

@@ -7,12 +7,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
 
 // Padding is how many zero bytes must follow a scanner's text. They end every
 // token, so the scanner reads whole words and never tests for the end.
-const Padding = 16
+const Padding = value.Slack
 
 // Problem is why a record could not be scanned.
 type Problem struct {
@@ -220,10 +221,22 @@ func (s *Scanner) fields(n *node, row, start int) int {
 		} else if int(field.cells[last].row) == row {
 			return s.repeated(i, field.name)
 		}
+		likely = &field.next
+		// Plain strings and integers are most values, and are worth saving the calls.
+		if c := text[i]; c == '"' {
+			if end := plainEnd(text, i+1); text[end] == '"' {
+				field.cells, i = append(field.cells, cell{uint32(i + 1), uint32(end), int32(row), str}), end+1
+				continue
+			}
+		} else if c-'1' < 9 {
+			if end := digitsEnd(text, i+1); text[end] != '.' && text[end]|0x20 != 'e' {
+				field.cells, i = append(field.cells, cell{uint32(i), uint32(end), int32(row), number}), end
+				continue
+			}
+		}
 		if i = s.value(field, row, i); i < 0 {
 			return i
 		}
-		likely = &field.next
 	}
 	return i + 1
 }

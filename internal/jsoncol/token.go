@@ -22,17 +22,23 @@ func special(w uint64) uint64 {
 	return ((w ^ 0x02*lowBits - 0x21*lowBits) | (w ^ '\\'*lowBits - lowBits)) &^ w & highBits
 }
 
+// plainEnd returns the offset of the first special byte from i on.
+func plainEnd(text []byte, i int) int {
+	for ; ; i += 8 {
+		if marks := special(binary.LittleEndian.Uint64(text[i : i+8])); marks != 0 {
+			return i + bits.TrailingZeros64(marks)>>3
+		}
+	}
+}
+
 // stringEnd returns the offset of the closing quote of the string whose text
 // starts at i.
 func (s *Scanner) stringEnd(i int) (int, kind) {
 	text, k := s.text, str
 	for {
-		marks := special(word(text, i))
-		if marks == 0 {
-			i += 8
-			continue
+		if text[i] != '\\' {
+			i = plainEnd(text, i)
 		}
-		i += bits.TrailingZeros64(marks) >> 3
 		switch text[i] {
 		case '"':
 			return i, k
@@ -166,7 +172,7 @@ func AppendCompact(dst, value []byte) []byte {
 	for i := 0; i < len(value); i++ {
 		switch c := value[i]; {
 		case c == '"':
-			i = ClosingQuote(value, i+1)
+			i = closingQuote(value, i+1)
 		case c <= ' ':
 			dst, copied = append(dst, value[copied:i]...), i+1
 		case c == 'N' || c == 'I' || c == '-' && value[i+1] == 'I':
@@ -177,29 +183,6 @@ func AppendCompact(dst, value []byte) []byte {
 		}
 	}
 	return append(dst, value[copied:]...)
-}
-
-// ClosingQuote returns the offset of the first quote from i on that no backslash
-// escapes, or len(text).
-func ClosingQuote(text []byte, i int) int {
-	for i < len(text) {
-		if i+8 <= len(text) {
-			marks := special(word(text, i))
-			if marks == 0 {
-				i += 8
-				continue
-			}
-			i += bits.TrailingZeros64(marks) >> 3
-		}
-		switch text[i] {
-		case '"':
-			return i
-		case '\\':
-			i++
-		}
-		i++
-	}
-	return len(text)
 }
 
 // IsNonFinite reports whether text is one of the three numbers that JSON lacks
