@@ -67,7 +67,7 @@ func (p *parser) typing(request batch.Request) jsoncol.Options {
 
 func (p *parser) Merge(total, later *jsoncol.Evidence) (*jsoncol.Evidence, error) {
 	total.Merge(later)
-	return total, nil
+	return total, total.CheckColumns()
 }
 
 func (p *parser) Plan(evidence *jsoncol.Evidence, request batch.Request) (*jsoncol.Plan, error) {

@@ -1,6 +1,8 @@
 package jsoncol
 
 import (
+	"fmt"
+
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
@@ -71,6 +73,14 @@ func (e *Evidence) mergeFields(later []*Evidence) {
 			e.fields, e.byName[field.name] = append(e.fields, field), field
 		}
 	}
+}
+
+// CheckColumns refuses records that have more keys between them than a table has columns.
+func (e *Evidence) CheckColumns() error {
+	if e.crowded {
+		return fmt.Errorf("the records have more distinct keys than the limit of %d columns", schema.MaxColumns)
+	}
+	return nil
 }
 
 func (e *Evidence) names() []string {

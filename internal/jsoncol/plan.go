@@ -115,8 +115,8 @@ type planner struct {
 }
 
 func (p *planner) record(e *Evidence) (*column, error) {
-	if e.crowded {
-		return nil, fmt.Errorf("the records have more than %d distinct keys, which is the limit on columns", schema.MaxColumns)
+	if err := e.CheckColumns(); err != nil {
+		return nil, err
 	}
 	root := &column{}
 	if e.kinds == 0 && p.Request.Rename == nil {
