@@ -3,6 +3,7 @@ package jsoncol
 import (
 	"bytes"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/weft-data/weft/internal/value"
@@ -52,11 +53,17 @@ func fill[T any](b *builder, n *node, c *column, e *Evidence, slots []T, convert
 		if direct != nil {
 			words = direct[block[0].row:][:len(block)]
 		}
-		rest := b.bulk.Read(b.view(block), c.parser, e.scalars(), b.locale(e), words)
+		rest, empty := b.bulk.Read(b.view(block), c.parser, e.scalars(), b.locale(e), words)
 		if direct == nil {
 			for i, word := range words {
 				slots[block[i].row] = convert(uint64(word), uint64(word>>63))
 			}
+		}
+		for _, high := range b.bulk.Highs {
+			slots[block[high.Row].row] = convert(uint64(words[high.Row]), uint64(high.Word))
+		}
+		if len(empty) > 0 { // "" is a value in JSON
+			rest = slices.Sorted(slices.Values(slices.Concat(rest, empty)))
 		}
 		for _, i := range rest {
 			var w value.Words
@@ -75,7 +82,7 @@ func (b *builder) surveyScalars(n *node, e *Evidence) {
 		if e.strings.IsText() {
 			return
 		}
-		if e.kinds == str && e.strings.Likeness() != schema.Date {
+		if e.kinds == str && (e.strings.Likeness() != schema.Date || slices.ContainsFunc(block, cell.isEmpty)) {
 			for _, v := range block {
 				b.learn(e, v)
 			}
@@ -86,6 +93,8 @@ func (b *builder) surveyScalars(n *node, e *Evidence) {
 		}
 	}
 }
+
+func (c cell) isEmpty() bool { return c.start == c.end }
 
 const longestBlock = 1024
 
