@@ -100,8 +100,10 @@ func (c Converter) prepare(ctx context.Context, t table.Table) (rows *marshal.Ta
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range rows.TimesAsText() {
-		notifyTimesAsText(ctx, name)
+	for _, field := range rows.Schema().Fields() {
+		if value.HasTimesAsText(field) {
+			notifyTimesAsText(ctx, field.Name)
+		}
 	}
 	return rows, nil
 }

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -104,7 +105,11 @@ func (s *spill) load(part spilled, to []schema.Field) (arrow.RecordBatch, []vect
 // fails a value, times become text and all else json.
 func (s *spill) settle(ctx context.Context) ([]schema.Field, error) {
 	fields := value.UnionFields(s.schemas)
-	for i, field := range fields {
+	for i := range fields {
+		if fields[i].Type.Kind == schema.Any && s.onlyTimes(fields[i].Name) {
+			fields[i].Type = schema.String.Type()
+		}
+		field := fields[i]
 		parts := slices.DeleteFunc(slices.Clone(s.parts), func(part spilled) bool {
 			at := part.schema.Index(field.Name)
 			return at < 0 || part.schema.Fields()[at].Type.Equal(field.Type)
@@ -129,6 +134,23 @@ func (s *spill) settle(ctx context.Context) ([]schema.Field, error) {
 		}
 	}
 	return fields, nil
+}
+
+// onlyTimes reports whether a column holds times of one kind, some of which are text already.
+func (s *spill) onlyTimes(name string) bool {
+	kind := schema.Null
+	return !slices.ContainsFunc(s.schemas, func(part schema.Schema) bool {
+		at := part.Index(name)
+		if at < 0 {
+			return false
+		}
+		own := part.Fields()[at].Type.Kind
+		if own == schema.Null || own == schema.String && value.HasTimesAsText(part.Fields()[at]) {
+			return false
+		}
+		kind = cmp.Or(kind, own)
+		return own != kind || !own.HasUnit()
+	})
 }
 
 // stream returns all parts under one schema. Closing it removes the file.

@@ -110,13 +110,19 @@ func splitOptions(text string) []string {
 	for piece := range strings.SplitSeq(text, ",") {
 		key, _, _ := strings.Cut(strings.TrimSpace(piece), "=")
 		known := slices.Contains([]string{"type", "format", "tz", "default", "truncate", "optional"}, key)
-		if last := len(options) - 1; !known && last >= 0 && strings.Contains(options[last], "=") {
+		if last := len(options) - 1; !known && last >= 0 && takesCommas(options[last]) {
 			options[last] += "," + piece
 		} else if piece != "" {
 			options = append(options, strings.TrimLeft(piece, " "))
 		}
 	}
 	return options
+}
+
+func takesCommas(option string) bool {
+	key, text, _ := strings.Cut(option, "=")
+	unclosed := strings.Count(text, "(")+strings.Count(text, "<") > strings.Count(text, ")")+strings.Count(text, ">")
+	return key == "format" || key == "default" || key == "type" && unclosed
 }
 
 func (m *Member) set(option string) (err error) {

@@ -32,7 +32,7 @@ func NewColumn[T any](name string, values []T) Column {
 		}
 	}
 	if member.Open() {
-		c.field.Type = value.Detect(c.All(), member.Least).Type
+		c.field = value.Retype(c.field, c.All(), member.Least)
 	}
 	return c
 }

@@ -68,8 +68,8 @@ func concatRows(parts []Rows) Rows {
 	}
 	fields := value.UnionFields(schemas)
 	for i, field := range fields {
-		if field.Type.Kind == schema.Any || !value.Fit(joined.column(i), field.Type) {
-			fields[i].Type = value.Detect(joined.column(i), schema.Null.Type()).Type
+		if !value.Fit(joined.column(i), field.Type) {
+			fields[i] = value.Retype(field, joined.column(i), schema.Null.Type())
 		}
 	}
 	joined.Schema = schema.New(fields...)

@@ -74,7 +74,7 @@ func (structsRepresentation) ToRows(data any) (Rows, error) {
 	}
 	for i, member := range members {
 		if member.Open() {
-			fields[i].Type = value.Detect(rows.column(i), member.Least).Type
+			fields[i] = value.Retype(member.Field, rows.column(i), member.Least)
 		}
 	}
 	rows.Schema = schema.New(fields...)

@@ -147,21 +147,6 @@ func (t *Table) Schema() schema.Schema {
 	return schema.New(fields...)
 }
 
-// TimesAsText lists the columns whose times no one unit can hold.
-func (t *Table) TimesAsText() (names []string) {
-	for _, c := range t.columns {
-		for row := 0; row < t.Rows && c.field.Type.Kind == schema.String; row++ {
-			if v, err := c.value(row); v != nil && err == nil {
-				if value.KindOf(v) != schema.String {
-					names = append(names, c.field.Name)
-				}
-				break
-			}
-		}
-	}
-	return names
-}
-
 // RowBytes estimates the size of a row from a few that are spread over the table.
 func (t *Table) RowBytes() int {
 	const samples, overhead = 8, 4

@@ -28,13 +28,16 @@ func FromMaps(maps []map[string]any, threads int) (*Table, error) {
 			all.kinds[all.union.Place(name, i)].merge(part.kinds[i])
 		}
 	}
+	if err := value.CheckNames(all.union.Names); err != nil {
+		return nil, err
+	}
 	columns := make([]column, len(all.kinds))
 	err := parallel.Each(min(threads, len(parts)), len(columns), func(i int) error {
 		name, c := all.union.Names[i], &columns[i]
 		c.loose = func(row int) any { return maps[row][name] }
 		c.value = func(row int) (any, error) { return value.Normalize(maps[row][name]) }
 		if c.field = (schema.Field{Name: name, Type: schema.Kind(all.kinds[i]).Type()}); all.kinds[i] == undecided {
-			c.field = streamField(schema.Field{Name: name, Type: c.detect(count(len(maps)), schema.Null.Type())})
+			c.field = streamField(c.retype(count(len(maps)), schema.Null.Type()))
 		}
 		return nil
 	})

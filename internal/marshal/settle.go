@@ -24,12 +24,11 @@ func settle(slice reflect.Value, m *schema.Member) column {
 			return c
 		}
 		declined = append(declined, row)
-		wider := c.detect(slices.Values(declined), m.Least)
-		if c.put == nil || wider.Equal(field.Type) {
-			field.Type = c.detect(count(slice.Len()), m.Least)
-			return memberColumn(slice, m, field)
+		wider := c.retype(slices.Values(declined), m.Least)
+		if c.put == nil || wider.Type.Equal(field.Type) {
+			return memberColumn(slice, m, c.retype(count(slice.Len()), m.Least))
 		}
-		field.Type = wider
+		field = wider
 	}
 }
 
@@ -41,15 +40,15 @@ func count(n int) iter.Seq[int] {
 	}
 }
 
-// detect leaves out the values that will fail their rows anyway.
-func (c *column) detect(rows iter.Seq[int], least schema.Type) schema.Type {
-	return value.Detect(func(yield func(any) bool) {
+// retype leaves out the values that will fail their rows anyway.
+func (c *column) retype(rows iter.Seq[int], least schema.Type) schema.Field {
+	return value.Retype(c.field, func(yield func(any) bool) {
 		for row := range rows {
 			if v, err := c.value(row); err == nil && !yield(v) {
 				return
 			}
 		}
-	}, least).Type
+	}, least)
 }
 
 func (c *column) firstDeclined(rows int) (row int) {

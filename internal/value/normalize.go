@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/weft-data/weft/schema"
 )
@@ -73,12 +74,15 @@ func SortedRecord(m map[string]any) Record {
 	return r
 }
 
-// CheckNames reports a name that appears twice.
+// CheckNames reports a name that appears twice or is not valid UTF-8.
 func CheckNames(names []string) error {
 	sorted := slices.Sorted(slices.Values(names))
-	for i := 1; i < len(sorted); i++ {
-		if sorted[i] == sorted[i-1] {
-			return fmt.Errorf("the name %q appears twice", sorted[i])
+	for i, name := range sorted {
+		if !utf8.ValidString(name) {
+			return fmt.Errorf("the name %q is not valid UTF-8", name)
+		}
+		if i > 0 && name == sorted[i-1] {
+			return fmt.Errorf("the name %q appears twice", name)
 		}
 	}
 	return nil

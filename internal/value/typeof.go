@@ -19,7 +19,25 @@ func TypeOf(v any) schema.Type { return Detect(slices.Values([]any{v}), schema.N
 // values more than once.
 func Detect(values iter.Seq[any], least schema.Type) schema.Field {
 	s := surveyOf(values)
-	return schema.Field{Type: s.common(least), NotNull: s.kinds != 0 && !s.has(schema.Null)}
+	field := schema.Field{Type: s.common(least), NotNull: s.kinds != 0 && !s.has(schema.Null)}
+	if field.Type.Kind == schema.String && !s.has(schema.String) && least.Kind != schema.String {
+		field.Remark = timesAsText
+	}
+	return field
+}
+
+const timesAsText = "nanoseconds beside a year that they cannot reach"
+
+// HasTimesAsText reports whether [Detect] found no unit for the times in a field, at any depth.
+func HasTimesAsText(field schema.Field) bool {
+	return field.Remark == timesAsText || slices.ContainsFunc(field.Type.Fields, HasTimesAsText)
+}
+
+// Retype returns a field with the type that [Detect] finds.
+func Retype(field schema.Field, values iter.Seq[any], least schema.Type) schema.Field {
+	detected := Detect(values, least)
+	field.Type, field.Remark = detected.Type, detected.Remark
+	return field
 }
 
 // DetectExact is like [Detect], but gives the union of the values' own types.
@@ -158,14 +176,16 @@ func (s survey) container(kind schema.Kind, least schema.Type) schema.Type {
 	if least.Kind == kind {
 		key, element = least.Key(), least.Elem()
 	}
-	element = Detect(slices.Values(elements), element).Type
-	if kind == schema.List {
-		return schema.ListOf(element)
+	t := schema.ListOf(element)
+	if kind == schema.Map {
+		t = schema.MapOf(key, element)
+		if t.Fields[0] = Retype(t.Fields[0], slices.Values(keys), key); t.Key().Kind == schema.Null {
+			t.Fields[0].Type = schema.String.Type()
+		}
 	}
-	if key = Detect(slices.Values(keys), key).Type; key.Kind == schema.Null {
-		key = schema.String.Type()
-	}
-	return schema.MapOf(key, element)
+	last := &t.Fields[len(t.Fields)-1]
+	*last = Retype(*last, slices.Values(elements), element)
+	return t
 }
 
 func (s survey) record(least schema.Type) schema.Type {
@@ -190,7 +210,8 @@ func (s survey) record(least schema.Type) schema.Type {
 	fields := make([]schema.Field, len(columns))
 	copy(fields, least.Fields)
 	for i, column := range columns {
-		fields[i].Name, fields[i].Type = union.Names[i], Detect(slices.Values(column), fields[i].Type).Type
+		fields[i] = Retype(fields[i], slices.Values(column), fields[i].Type)
+		fields[i].Name = union.Names[i]
 	}
 	return schema.StructOf(fields...)
 }
