@@ -29,8 +29,8 @@ func (d *decoding[T]) configure(s *settings) (err error) {
 
 func (d *decoding[T]) Push(r batch.Request) batch.Request {
 	if d.members != nil {
-		r.Declared, r.Reconcile = marshal.Declared(d.members), d.reconcile
-		r.Columns = schema.Names(schema.MemberFields(d.members))
+		r.Declared, r.Rename = marshal.Declared(d.members)
+		r.Columns, r.Reconcile = schema.Names(schema.MemberFields(d.members)), d.reconcile
 	}
 	return r
 }

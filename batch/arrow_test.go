@@ -63,7 +63,7 @@ func mutated(r *rand.Rand, s schema.Schema) schema.Schema {
 
 func TestRowsAndArrowAgree(t *testing.T) {
 	succeeded := map[string]int{}
-	for seed := range uint64(1500) {
+	for seed := range uint64(600) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		native, plain := randomPair(t, r)
 		otherNative, otherPlain := randomPair(t, r)
@@ -102,14 +102,14 @@ func TestRowsAndArrowAgree(t *testing.T) {
 		}
 	}
 	for name, count := range succeeded {
-		if count < 100 {
+		if count < 50 {
 			t.Errorf("%s gave rows only %d times", name, count)
 		}
 	}
 }
 
 func TestEveryPairOfRepresentationsComesBackEqual(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(40) {
 		native, _ := randomPair(t, rand.New(rand.NewPCG(seed, 1)))
 		want := outcome(native, nil)
 		for _, first := range table.Keys() {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -44,49 +43,9 @@ func Columns(row reflect.Type) ([]schema.Member, error) {
 	case row == reflect.TypeFor[map[string]any]() || row == reflect.TypeFor[value.Record]():
 		return nil, nil
 	case schema.ShapeOf(structOf(row)) != schema.StructShape:
-		return nil, fmt.Errorf("a row is a struct, a pointer to one, a map[string]any or a table.Record, not a %s", row)
+		return nil, fmt.Errorf("a row is a struct, a pointer to one, a map[string]any or a table.Record, not %s", row)
 	}
 	return schema.Members(structOf(row))
-}
-
-// Declared returns the types that a reader should parse text into for the members.
-// It leaves out those that inference serves better: a time.Time takes dates, datetimes
-// and timestamps in any unit.
-func Declared(members []schema.Member) (fields []schema.Field) {
-	for _, m := range members {
-		if field, ok := declared(m.Field, m.Least); ok {
-			fields = append(fields, field)
-		}
-	}
-	return fields
-}
-
-func declared(f schema.Field, least schema.Type) (_ schema.Field, ok bool) {
-	switch kind := f.Type.Kind; {
-	case f.Type.Equal(least) || kind == schema.Time || kind == schema.Duration:
-	case kind == schema.Decimal:
-		f.Type = value.AnyDecimal
-	case kind.HasUnit() && f.Format != "":
-		if !strings.Contains(f.Format, "%f") {
-			f.Type = least
-		}
-		if f.Zone == "" && kind == schema.Timestamp {
-			f.Zone = "UTC"
-		}
-	case kind.IsNested():
-		var inner []schema.Field
-		for i, child := range f.Type.Fields {
-			if child, ok := declared(child, least.Fields[i].Type); ok {
-				inner = append(inner, child)
-			}
-		}
-		ok = len(inner) == len(f.Type.Fields) || kind == schema.Struct && len(inner) > 0
-		f.Type.Fields = inner
-		return f, ok
-	default:
-		return f, false
-	}
-	return f, true
 }
 
 // NewDecoder fails when the row type needs a column that the schema lacks.

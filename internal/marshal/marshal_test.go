@@ -1,0 +1,154 @@
+package marshal_test
+
+import (
+	"database/sql"
+	"fmt"
+	"math/rand"
+	"reflect"
+	"testing"
+	"testing/quick"
+	"time"
+
+	"github.com/weft-data/weft/batch/batchtest"
+	"github.com/weft-data/weft/internal/marshal"
+	"github.com/weft-data/weft/schema"
+	"github.com/weft-data/weft/table"
+)
+
+func TestMain(m *testing.M) { batchtest.Main(m) }
+
+type point struct {
+	X     float32
+	Label *string
+	Times []time.Time
+}
+
+// Extra is exported so that it can be embedded as a pointer.
+type Extra struct{ Rank uint16 }
+
+// sample has a field for each short cut, and some that have none.
+type sample struct {
+	*Extra
+	Flag     bool
+	Small    int8
+	Month    time.Month
+	Large    *uint64
+	Text     string
+	Data     []byte
+	Fixed    [2]byte
+	Maybe    sql.Null[string]
+	Twice    **int32
+	Day      table.Date
+	Midnight time.Time `weft:",type=date"`
+	At       *time.Time
+	Wall     table.DateTime
+	Clock    table.Time
+	Span     time.Duration
+	Amount   table.Decimal
+	Price    table.Decimal `weft:",type=decimal(20,2)"`
+	ID       table.UUID
+	Grid     [][]int16
+	Point    point
+	Points   []*point
+	Counts   map[string]int
+}
+
+// fill sets a value at random, with nil for a third of what can be nil.
+func fill(r *rand.Rand, v reflect.Value, fine bool) {
+	moment := time.Unix(r.Int63n(4e9)-1e9, 0).UTC()
+	if fine && r.Intn(9) == 0 {
+		moment = moment.Add(1)
+	}
+	for _, special := range []any{
+		moment, table.DateTimeOf(moment), table.TimeOf(moment), time.Duration(moment.UnixNano()), table.NewDecimal(r.Int63n(1e6)-5e5, 2),
+	} {
+		if v.Type() == reflect.TypeOf(special) {
+			v.Set(reflect.ValueOf(special))
+			return
+		}
+	}
+	switch {
+	case schema.CanBeNull(v.Type()) && r.Intn(3) == 0:
+	case schema.ShapeOf(v.Type()) == schema.NullShape:
+		fill(r, v.Field(0), fine)
+		v.Field(1).SetBool(true)
+	case v.Kind() == reflect.Pointer:
+		for v.Set(reflect.New(v.Type().Elem())); v.Elem().IsZero(); {
+			fill(r, v.Elem(), fine)
+		}
+	case v.Kind() == reflect.Slice:
+		n := r.Intn(3)
+		v.Set(reflect.MakeSlice(v.Type(), n, n))
+		for i := range n {
+			fill(r, v.Index(i), fine)
+		}
+	case v.Kind() == reflect.Struct:
+		for _, field := range v.Fields() {
+			fill(r, field, fine)
+		}
+	default:
+		random, _ := quick.Value(v.Type(), r)
+		v.Set(random)
+	}
+}
+
+func TestShortCutsGiveWhatTheRulesGive(t *testing.T) {
+	for seed := range int64(6) {
+		r := rand.New(rand.NewSource(seed))
+		want := make([]sample, 300)
+		for i := range want {
+			fill(r, reflect.ValueOf(&want[i]).Elem(), seed%2 == 0)
+			want[i].Midnight = table.DateOf(want[i].Midnight).Time()
+		}
+		bound, _ := table.From(want)
+		slow, err := bound.Rows()
+		if err != nil {
+			t.Fatal(err)
+		}
+		encoded, err := marshal.FromStructs(reflect.ValueOf(want))
+		if err != nil || !encoded.Schema().Equal(slow.Schema) {
+			t.Fatalf("seed %d: got %s, %v\nwant %s", seed, encoded.Schema(), err, slow.Schema)
+		}
+		record, failures := encoded.Encode(0, len(want))
+		defer record.Release()
+		if got := marshal.ToRows(slow.Schema, record); len(failures) > 0 || fmt.Sprint(got.Records()) != fmt.Sprint(slow.Records()) {
+			t.Fatalf("seed %d: the encoded rows differ: %v", seed, failures)
+		}
+
+		decoder, err := marshal.NewDecoder(reflect.TypeFor[sample](), slow.Schema, false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		tail := record.NewSlice(3, record.NumRows())
+		defer tail.Release()
+		got := make([]sample, tail.NumRows())
+		failures = decoder.Decode(reflect.ValueOf(got), tail)
+		bound, _ = table.From(slow)
+		byRules, err := table.Structs[sample](bound)
+		if len(failures) > 0 || err != nil || !reflect.DeepEqual(got, want[3:]) || !reflect.DeepEqual(byRules, want) {
+			t.Fatalf("seed %d: the decoded rows differ: %v, %v", seed, failures, err)
+		}
+	}
+}
+
+func TestNoAllocationForEachCell(t *testing.T) {
+	type row struct {
+		ID   int64
+		Name *string
+		At   time.Time
+		Tags []string
+	}
+	rows := make([]row, 10_000)
+	for i := range rows {
+		rows[i] = row{int64(i), new("name"), time.Unix(int64(i), 0), []string{"a", "b"}}
+	}
+	if allocations := testing.AllocsPerRun(1, func() {
+		encoded, _ := marshal.FromStructs(reflect.ValueOf(rows))
+		record, _ := encoded.Encode(0, len(rows))
+		defer record.Release()
+		decoder, _ := marshal.NewDecoder(reflect.TypeFor[row](), encoded.Schema(), false)
+		decoder.Decode(reflect.ValueOf(make([]row, len(rows))), record)
+	}); allocations > 1000 {
+		t.Errorf("%v allocations for %d rows", allocations, len(rows))
+	}
+}
