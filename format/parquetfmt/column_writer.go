@@ -23,7 +23,7 @@ type columnWriter struct {
 }
 
 func newColumnWriter(leaf *node, field, pageBytes int) *columnWriter {
-	c := &columnWriter{leaf: leaf, field: field, pageBytes: pageBytes, open: &page{leaf: leaf}}
+	c := &columnWriter{leaf: leaf, field: field, pageBytes: pageBytes, open: &page{leaf: leaf, capacity: pageBytes}}
 	for n := leaf; n != nil; n = n.parent {
 		c.route = append(c.route, n)
 	}
@@ -33,14 +33,14 @@ func newColumnWriter(leaf *node, field, pageBytes int) *columnWriter {
 
 // append adds whole rows of the top-level column.
 func (c *columnWriter) append(column arrow.Array) error {
-	if err := c.open.shred(c.route, column); err != nil {
+	p := c.open
+	before := max(len(p.values), p.entries)
+	if err := p.shred(c.route, column); err != nil {
 		return err
 	}
-	if len(c.open.values) >= c.pageBytes || c.open.entries >= c.pageBytes {
-		// The next page is likely to be as large, which saves growing it by steps.
-		size := min(len(c.open.values), 2*c.pageBytes) * 9 / 8
+	// The page ends if as much again would outgrow its buffer.
+	if size := max(len(p.values), p.entries); size+(size-before)*9/8 > c.pageBytes {
 		c.endPage(false)
-		c.open.expected = size
 	}
 	return nil
 }
@@ -56,7 +56,7 @@ func (c *columnWriter) endPage(last bool) {
 		}
 		vector.Free(indexes)
 	}
-	c.full, c.open = append(c.full, p), &page{leaf: c.leaf}
+	c.full, c.open = append(c.full, p), &page{leaf: c.leaf, capacity: c.pageBytes}
 }
 
 func (c *columnWriter) endChunk() {
@@ -64,6 +64,7 @@ func (c *columnWriter) endChunk() {
 		c.endPage(true)
 	}
 	if d := &c.dictionary; d.count > 0 {
+		d.endDirect(c.leaf.width)
 		c.full = append(c.full, &page{leaf: c.leaf, isDictionary: true, values: d.values, count: d.count})
 		d.values = nil
 	}

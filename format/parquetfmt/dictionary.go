@@ -26,7 +26,9 @@ type dictionary struct {
 	values []byte // in the plain encoding
 	count  int
 	table  []byte // open addressing over uint16 slots: an index plus one, or 0
-	direct bool   // the table has a slot for each integer from base on, so needs no hash
+	// A direct table has a slot for each integer from base on. It needs no hash,
+	// and values stays empty until endDirect.
+	direct bool
 	base   uint64
 	keys   []byte // a textKey for each byte array
 	seen   int    // values indexed
@@ -64,10 +66,11 @@ func (d *dictionary) index(leaf *node, indexes []int32, values []byte, last bool
 	}
 	if pays && last && countBefore == 0 { // the whole chunk is known
 		const pageOverhead = 32
-		pays = pageOverhead+len(d.values)+len(indexes)*bits.Len(uint(d.count))/8 < plainSize*3/4
+		pays = pageOverhead+max(len(d.values), d.count*leaf.width)+len(indexes)*bits.Len(uint(d.count))/8 < plainSize*3/4
 	}
 	if !pays {
-		d.count, d.values = countBefore, d.values[:sizeBefore]
+		d.endDirect(leaf.width)
+		d.count, d.values = countBefore, d.values[:max(sizeBefore, countBefore*leaf.width)]
 	}
 	return pays
 }
@@ -109,15 +112,14 @@ func (d *dictionary) newTable(slots int) {
 	clear(d.table)
 }
 
-// reserve makes the table a hashed one with room for n more values. It is kept
+// reserve makes room in a hashed table for n more values. It is kept
 // sparse, since each collision costs a mispredicted branch.
 func (d *dictionary) reserve(width, n int) {
 	slots := 4*d.count + 2*n
-	if slots <= len(d.table)/2 && !d.direct {
+	if slots <= len(d.table)/2 {
 		return
 	}
 	d.newTable(slots)
-	d.direct = false
 	table, shift := d.slots()
 	for i := range d.count {
 		slot := d.hashAt(width, i) >> shift
@@ -151,85 +153,6 @@ func hashNumber(v uint64) uint64 { return (v ^ v>>32) * scatter }
 func hashText(head, tail uint64) uint64 {
 	high, low := bits.Mul64(head^scatter, tail^scatter>>1)
 	return (high ^ low) * scatter
-}
-
-// indexNumbers consumes a value for each index and returns the rest.
-func indexNumbers[T uint32 | uint64](d *dictionary, indexes []int32, plain []byte) []byte {
-	width := binary.Size(T(0))
-	d.values = vector.Grow(d.values, len(indexes)*width+slack)
-	values, known := vector.View[T](plain)[:len(indexes)], vector.View[T](d.values[:cap(d.values)])
-	if d.table == nil {
-		tryDirect(d, values)
-	}
-	done := 0
-	if d.direct {
-		done = indexDirect(d, indexes, values, known)
-	}
-	if done < len(values) {
-		d.reserve(width, len(values))
-		indexHashed(d, indexes[done:], values[done:], known)
-	}
-	d.values = d.values[:d.count*width]
-	return plain[len(indexes)*width:]
-}
-
-// tryDirect starts a direct table if the first values lie close together. It
-// leaves room on both sides of them.
-func tryDirect[T uint32 | uint64](d *dictionary, sample []T) {
-	var below, above int64 // from the first, so that a range may cross zero
-	reach := int64(16 * len(sample))
-	for _, v := range sample {
-		offset := int64(v-sample[0]+T(reach)) - reach
-		if below, above = min(below, offset), max(above, offset); below < -reach || above > reach {
-			return
-		}
-	}
-	span := int(above - below)
-	d.newTable(span + span/4 + 256)
-	d.direct, d.base = true, uint64(sample[0]+T(below)-T((len(d.table)/2-span)/2))
-}
-
-// indexDirect returns how many values it indexed before one fell outside the table.
-func indexDirect[T uint32 | uint64](d *dictionary, indexes []int32, values, known []T) int {
-	table, base, count := vector.View[uint16](d.table), T(d.base), d.count
-	indexes = indexes[:len(values)]
-	for i, v := range values {
-		slot := uint64(v - base)
-		if slot >= uint64(len(table)) {
-			d.count = count
-			return i
-		}
-		at := int(table[slot])
-		if at == 0 {
-			known[count] = v
-			count++
-			at, table[slot] = count, uint16(count)
-		}
-		indexes[i] = int32(at - 1)
-	}
-	d.count = count
-	return len(values)
-}
-
-func indexHashed[T uint32 | uint64](d *dictionary, indexes []int32, values, known []T) {
-	table, shift := d.slots()
-	count := d.count
-	indexes = indexes[:len(values)]
-	for i, v := range values {
-		slot := hashNumber(uint64(v)) >> shift
-		at := int(table[slot])
-		for at != 0 && known[at-1] != v {
-			slot = (slot + 1) & uint64(len(table)-1)
-			at = int(table[slot])
-		}
-		if at == 0 {
-			known[count] = v
-			count++
-			at, table[slot] = count, uint16(count)
-		}
-		indexes[i] = int32(at - 1)
-	}
-	d.count = count
 }
 
 // keyMasks holds, for each size up to 16, masks for that many bytes.

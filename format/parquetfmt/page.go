@@ -27,7 +27,7 @@ type page struct {
 	// the plain encoding, except that a bool takes a byte.
 	values    []byte
 	indexBits int
-	expected  int // the likely final size of values
+	capacity  int // that values is likely to need
 
 	// encode replaces the levels and values by these.
 	encoded          []byte // with the header

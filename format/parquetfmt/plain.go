@@ -42,11 +42,18 @@ func (p *page) appendValues(a arrow.Array, rows selection) error {
 
 // extendValues counts n more values and returns their place, if their width is fixed.
 func (p *page) extendValues(n int) []byte {
-	if p.values == nil {
-		p.values = vector.Alloc(max(p.expected, n*p.leaf.width) + slack)[:0]
-	}
 	p.count += n
+	p.reserve(n * p.leaf.width)
 	return extend(&p.values, n*p.leaf.width)
+}
+
+// reserve makes room for n more bytes of values. A small file stays in small
+// buffers. Others skip the sizes between, of which the pool would keep one for each column.
+func (p *page) reserve(n int) {
+	if size := len(p.values) + n; size > p.capacity/16 {
+		n = max(n, p.capacity-len(p.values))
+	}
+	p.values = vector.Grow(p.values, n+slack)
 }
 
 // isStoredAsIs reports whether Arrow and Parquet hold a leaf in the same 4 or 8 bytes.
@@ -153,7 +160,8 @@ func storeDecimals(leaf *node, dst []byte, a arrow.Array, rows selection) error 
 }
 
 func (p *page) appendTexts(texts vector.Texts, rows selection, n int) {
-	values := vector.Grow(p.values, lengthBytes*n+len(texts.All())+slack)
+	p.reserve(lengthBytes*n + len(texts.All()))
+	values := p.values
 	for i := range n {
 		text := texts.At(rows.at(i))
 		values = appendShort(binary.LittleEndian.AppendUint32(values, uint32(len(text))), text)

@@ -20,13 +20,13 @@ import (
 const (
 	// A row group ends at groupRows rows, or sooner when it holds groupBytes.
 	groupRows  = 128 << 10
-	groupBytes = 48 << 20
+	groupBytes = 44 << 20
 	// weighEvery is how much input passes between looks at a group's size.
 	weighEvery = 8 << 20
 	// The columns' open pages share openBytes, within these limits for each.
 	openBytes    = 12 << 20
 	minPageBytes = 4 << 10
-	maxPageBytes = 256 << 10
+	maxPageBytes = 256<<10 - slack
 	// sliceBytes is the most input that is taken between chances to end a page.
 	sliceBytes = 2 << 20
 	// taskBytes is enough work to be worth another goroutine.
