@@ -11,9 +11,6 @@ import (
 	"github.com/weft-data/weft/connector/sqldb"
 )
 
-// schemaOrDefault takes a schema's name, which may be empty.
-const schemaOrDefault = "coalesce(nullif(?, ''), database())"
-
 // about runs a query on information_schema whose first two arguments name a table.
 func (s *session) about(ctx context.Context, query string, name sqldb.Name) ([][]string, error) {
 	return sqldb.Fetch(ctx, s, query, name.Schema, name.Table)
@@ -43,9 +40,10 @@ func (s *session) Inspect(ctx context.Context, name sqldb.Name) (*sqldb.Layout, 
 	if layout.Columns, err = s.columns(ctx, name); err != nil {
 		return nil, err
 	}
-	referring, err := s.about(ctx, `SELECT DISTINCT table_name FROM information_schema.referential_constraints
-		WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule IN ('CASCADE', 'SET NULL', 'SET DEFAULT')
-			AND NOT (constraint_schema = unique_constraint_schema AND table_name = referenced_table_name)`, name)
+	referring, err := s.about(ctx, `
+		SELECT DISTINCT if(constraint_schema = unique_constraint_schema AND table_name = referenced_table_name, '', table_name)
+		FROM information_schema.referential_constraints
+		WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule IN ('CASCADE', 'SET NULL', 'SET DEFAULT')`, name)
 	layout.Cascades = slices.Concat(referring...)
 	return layout, err
 }

@@ -95,7 +95,7 @@ func (s *session) Begin(ctx context.Context) error { return s.run(ctx, "START TR
 func (s *session) Lock(ctx context.Context, name sqldb.Name) error {
 	const year = 365 * 24 * 60 * 60
 	s.undo = append(s.undo, "DO RELEASE_LOCK(@weft_lock)")
-	granted, err := sqldb.FetchColumn(ctx, s, "SELECT GET_LOCK(@weft_lock := SHA2(LOWER(CONCAT_WS('.', 'weft', "+schemaOrDefault+", ?)), 256), ?)",
+	granted, err := sqldb.FetchColumn(ctx, s, "SELECT GET_LOCK(@weft_lock := SHA2(LOWER(CONCAT_WS('.', 'weft', coalesce(nullif(?, ''), database()), ?)), 256), ?)",
 		name.Schema, name.Table, int64(year))
 	if err == nil && granted[0] != "1" {
 		err = errors.New("the server did not grant the table's lock")

@@ -166,6 +166,8 @@ func tableColumn(declared, collation string, maria bool) sqldb.Column {
 	switch kind := column.Type.Kind; {
 	case t.size == 1 && (t.name == "tinyint" && !t.unsigned || t.name == "bit"):
 		column.Type, column.Loose = schema.Bool.Type(), t.name == "tinyint"
+	case t.name == "year" || t.name == "bit": // 26 would be compared as 2026
+		column.Compare = "(%s + 0)"
 	case kind == schema.String:
 		column.Compare = "CAST(CONVERT(%s USING utf8mb4) AS BINARY)"
 		if collation != "" {

@@ -37,7 +37,7 @@ func number(text string) int64 {
 }
 
 func (s *session) Inspect(ctx context.Context, name sqldb.Name) (*sqldb.Layout, error) {
-	// Unlike a scan of pg_class, to_regclass may answer from before a lock was granted.
+	// to_regclass would answer from a cache, which an advisory lock does not refresh.
 	tables, err := sqldb.Fetch(ctx, s, `
 		SELECT c.oid, relkind IN ('r', 'p') FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 		WHERE relname = $1 AND relkind IN ('r', 'p', 'v', 'm', 'f') AND (nspname = $2 OR $2 = '' AND nspname = ANY (current_schemas(true)))
@@ -53,8 +53,8 @@ func (s *session) Inspect(ctx context.Context, name sqldb.Name) (*sqldb.Layout, 
 		return nil, err
 	}
 	layout.Cascades, err = sqldb.FetchColumn(ctx, s, `
-		SELECT DISTINCT conrelid::regclass::text FROM pg_constraint
-		WHERE contype = 'f' AND confdeltype IN ('c', 'n', 'd') AND conrelid <> $1::oid
+		SELECT DISTINCT nullif(conrelid, $1::oid)::regclass::text FROM pg_constraint
+		WHERE contype = 'f' AND confdeltype IN ('c', 'n', 'd')
 			AND (confrelid = $1::oid OR confrelid IN (SELECT relid FROM pg_partition_tree($1::oid)))`, oid)
 	return layout, err
 }

@@ -57,6 +57,8 @@ func decoderOf(w wire) (format int16, decode decoder) {
 
 func textDecoder(oid uint32) decoder {
 	switch kind := kinds[oid]; {
+	case oid == pgtype.BPCharOID: // the padding is no part of the value
+		return func(c *sqldb.Cells, b []byte) { c.Text(bytes.TrimRight(b, " ")) }
 	case kind.IsNumber():
 		return (*sqldb.Cells).Number
 	case kind == schema.Bool:

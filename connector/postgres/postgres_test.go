@@ -53,7 +53,7 @@ func TestTypesOfOtherTables(t *testing.T) {
 			'{1.5,2}', '{t,f}', '{-90 min}', '{"a": [1]}', '00000000-0000-0000-0000-00000000000a', '1 day 1 s', '10.0.0.1', 3, 'ab', '0044-03-15 BC')`,
 		"CREATE TABLE u (LIKE t)")
 	const row = `{"n":12345678901234567890.123456789,"p":1.50,"e":"ok","es":["sad"],"a":[1,null],"s":["a\"b\\","NULL","\t,"],"z":["2026-03-14T09:00:00Z"],"b":["AP8="],` +
-		`"ns":[1.5,2.0],"bs":[true,false],"ds":["-PT1H30M"],"j":{"a":[1]},"u":"00000000-0000-0000-0000-00000000000a","i":"PT24H1S","ip":"10.0.0.1","f":3.0,"c":"ab ","bc":"-0043-03-15"}`
+		`"ns":[1.5,2.0],"bs":[true,false],"ds":["-PT1H30M"],"j":{"a":[1]},"u":"00000000-0000-0000-0000-00000000000a","i":"PT24H1S","ip":"10.0.0.1","f":3.0,"c":"ab","bc":"-0043-03-15"}`
 	types := db.Holds(row)
 	db.Equal(types, "n: decimal(38,9), p: decimal(7,2), e: string, es: list<string>, a: list<int32>, s: list<string>, z: list<timestamp>, b: list<bytes>, "+
 		"ns: list<decimal(38,1)>, bs: list<bool>, ds: list<duration>, j: json, u: uuid, i: duration, ip: string, f: float64, c: string, bc: date")
@@ -97,6 +97,7 @@ func TestLimits(t *testing.T) {
 	db.Refuses("text", `"a"`, `"a\u0000"`, "NUL")
 	db.Refuses("varchar(2)", `"éé"`, `"ab "`, "2 characters")
 	db.Refuses("varchar(2)[]", `["ab"]`, `["a","abc"]`, "2 characters")
+	db.Refuses("char(3)", `"a"`, `"a "`, "trailing spaces")
 	db.Refuses("name", `"a"`, `"`+strings.Repeat("a", 64)+`"`, "63 bytes")
 	db.Refuses("numeric(5,2)", "1.25", "1.255", "decimal(5,2)")
 	db.Refuses("numeric(5,-2)", "1200", "1250", "rounds")
@@ -149,8 +150,9 @@ func TestParametersBesideCastsAndQuotes(t *testing.T) {
 
 func TestBoundsReachTheServer(t *testing.T) {
 	db := open(t)
+	db.Exec("CREATE TABLE t (k int, s text, ip inet DEFAULT '10.0.0.1', c char(3) DEFAULT 'x')")
 	db.Write("k,s\n1,a\n2,b\n3,b\n", sqltest.Append).Succeeds()
-	filter := sqltest.Must(process.NewFilter("k < 3 and s == 'b'"))
+	filter := sqltest.Must(process.NewFilter("k < 3 and s == 'b' and ip == '10.0.0.1' and c == 'x'"))
 	if o := db.Run(run.Job{Source: db.Table("", "t"), Sink: run.Discard{}, Processors: []batch.Processor{filter}}).Succeeds(); o.RowsRead != 1 {
 		t.Errorf("%d rows were read", o.RowsRead)
 	}

@@ -95,8 +95,10 @@ func scalarColumn(oid uint32, modifier int) sqldb.Column {
 	kind, known := kinds[oid]
 	column.Type = kind.Type()
 	switch {
-	case !known || oid == pgtype.BPCharOID:
-		column.Type, column.Compare = schema.String.Type(), exactText
+	case !known: // a cast to text can differ from the value as it is read; coalesce types an argument
+		column.Type, column.Compare = schema.String.Type(), `concat(coalesce(%s)) COLLATE "C"`
+	case oid == pgtype.BPCharOID:
+		column.Compare, column.Limits = exactText, append(column.Limits, sqldb.NoTrailingSpace())
 	case kind == schema.Decimal && modifier != noModifier:
 		column.Type = sqldb.DecimalType((modifier-modifierOffset)>>16, (modifier-modifierOffset)&0xFFFF)
 	case kind == schema.Duration:

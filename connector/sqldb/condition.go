@@ -106,7 +106,8 @@ func (s *stored) compared(column Column) string { return wrap(column.Compare, s.
 // covering returns a condition that holds for at least the rows of some partitions.
 func (s *stored) covering(column Column, scheme partition.Scheme, keys []partition.Key) condition {
 	parts, err := s.matching(column, scheme, keys)
-	if err != nil || len(parts) != 1 {
+	// A loose bool may be stored as a word.
+	if err != nil || len(parts) != 1 || column.Loose && column.Type.Kind == schema.Bool {
 		return condition{}
 	}
 	if column.Spelled {

@@ -22,20 +22,25 @@ func New(d Driver) *Database { return &Database{d} }
 // String names the database, without its password.
 func (db *Database) String() string { return db.driver.Name }
 
+type opener func(context.Context, Session) (*reading, Cursor, error)
+
 // read streams what start opens in a read-only session of its own.
-func (db *Database) read(ctx context.Context, name string, request batch.Request, start func(Session) (*reading, Cursor, error)) (batch.Stream, error) {
+func (db *Database) read(ctx context.Context, name string, request batch.Request, start opener) (batch.Stream, error) {
 	session, err := db.driver.Connect(ctx, Read)
 	if err != nil {
 		return nil, db.explain(ctx, name, err)
 	}
-	r, cursor, err := start(session)
+	querying, interrupt := context.WithCancel(ctx)
+	r, cursor, err := start(querying, session)
 	if err != nil {
+		interrupt()
 		_ = session.Close() // it wrote nothing
 		return nil, db.explain(ctx, name, err)
 	}
-	r.request = request
+	r.request, r.interrupt = request, interrupt
 	r.explain = func(err error) error { return db.explain(ctx, name, err) }
 	stream, err := r.read(ctx, cursor, session.Dialect().ReadsBlockWrites, func() error {
+		defer interrupt()
 		_ = cursor.Close() // Next has reported whatever went wrong
 		return session.Close()
 	})

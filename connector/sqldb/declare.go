@@ -36,6 +36,15 @@ func (d *Dialect) declare(field schema.Field, keys int) (Column, error) {
 	return column, nil
 }
 
+// holding returns a loose or open column as one whose values are all of a type.
+func (d *Dialect) holding(column Column, t schema.Type) Column {
+	if !t.Equal(column.Type) && t.Kind < schema.JSON {
+		declared := d.Declare(t, 0)
+		column.Type, column.Compare, column.Spelled = t, declared.Compare, declared.Spelled
+	}
+	return column
+}
+
 // restoreType gives a column the type in its comment, unless it was altered since.
 func (d *Dialect) restoreType(column *Column) {
 	text, noted := strings.CutPrefix(column.Comment, typeNote)

@@ -114,7 +114,8 @@ type Layout struct {
 	Columns []Column
 	// Unwritable says why Weft cannot write it in one transaction, if it cannot.
 	Unwritable string
-	// Cascades names the other tables that deleting its rows would change.
+	// Cascades names the tables in which deleting its rows would change others.
+	// The empty name is the table itself.
 	Cascades []string
 }
 
@@ -132,7 +133,9 @@ type Column struct {
 	Comment  string
 	Required bool // an insert must give a value
 	Computed bool // an insert must not
-	Limits   []Limit
+	// AnyZone says that a datetime column takes instants just as well.
+	AnyZone bool
+	Limits  []Limit
 	// Compare wraps the column or an argument, in place of %s, so that = agrees
 	// with Weft, and so does < on numbers and times. It is empty if nothing does.
 	Compare string

@@ -42,11 +42,12 @@ func (s *stored) count(ctx context.Context, scheme partition.Scheme, keys []part
 		return c, err
 	}
 	c.rows = tally{}
-	if scheme.Every != "" && c.column.Type.Kind == schema.String {
-		c.texts = map[partition.Key]bool{}
-	}
 	wanted := partition.Window(keys).Set()
 	err = s.scan(ctx, c.column, s.covering(c.column, scheme, keys), func(one schema.Schema) (func(batch.Batch) error, error) {
+		if one.Fields()[0].Type.Kind == schema.String && scheme.Every != "" {
+			c.texts = map[partition.Key]bool{}
+		}
+		c.column = s.dialect.holding(c.column, one.Fields()[0].Type)
 		router, err := route.NewRouter(scheme, one)
 		return func(rows batch.Batch) error {
 			groups := router.Group(rows.RecordBatch)
@@ -91,6 +92,12 @@ func (s *stored) clearPartitions(ctx context.Context, scope batch.Scope, written
 	}
 	if scope.Intent() != batch.Replace {
 		return nil
+	}
+	if scope.Scheme.Every == "" { // what is no value of the column's type is not stored in it
+		keys = slices.DeleteFunc(keys, func(key partition.Key) bool {
+			_, err := keyArgument(found.column.Type, key.Text)
+			return err != nil && !key.Null && found.rows[key] == 0
+		})
 	}
 	conditions, err := s.matching(found.column, scope.Scheme, keys)
 	if found.texts != nil && found.column.Compare != "" {

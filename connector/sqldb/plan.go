@@ -35,13 +35,17 @@ type target struct {
 
 func (s *stored) target(ctx context.Context, scope batch.Scope) (*target, error) {
 	t := &target{stored: s, scope: scope}
+	cascades := slices.DeleteFunc(slices.Clone(s.Cascades), func(name string) bool { return name == "" })
+	if len(cascades) < len(s.Cascades) && !scope.Scheme.IsZero() {
+		cascades = append(cascades, s.name.Table) // to its other partitions
+	}
 	switch {
 	case s.Unwritable != "":
 		return nil, fmt.Errorf("it %s, so Weft does not write to it", s.Unwritable)
 	case scope.Intent() == batch.Upsert && len(scope.Keys) == 0:
 		return nil, errors.New("an upsert needs --key, the columns that identify a row")
-	case scope.Intent() == batch.Replace && len(s.Cascades) > 0:
-		return nil, fmt.Errorf("replacing its rows would cascade to %s; --mode upsert keeps the rows that others refer to", value.ListNames(s.Cascades))
+	case scope.Intent() == batch.Replace && len(cascades) > 0:
+		return nil, fmt.Errorf("replacing its rows would cascade to %s; --mode upsert keeps the rows that others refer to", value.ListNames(cascades))
 	case scope.Widen:
 		return t, t.findVacant(ctx)
 	}
@@ -69,7 +73,7 @@ func (t *target) findVacant(ctx context.Context) error {
 func (t *target) fixed() schema.Schema {
 	var fields []schema.Field
 	for _, column := range t.Columns {
-		if !isOpen(column.Type) && !t.vacant[column.Name] {
+		if !isOpen(column.Type) && !column.AnyZone && !t.vacant[column.Name] {
 			fields = append(fields, column.Field)
 		}
 	}
@@ -147,6 +151,8 @@ func (t *target) meet(p *plan, field schema.Field, column Column, keys int) (Col
 	case isOpen(column.Type):
 		column.Type = closed(column.Type, field.Type)
 		return column, nil
+	case column.AnyZone && field.Type.Kind == schema.Timestamp:
+		return t.dialect.holding(column, schema.Timestamp.Type()), nil
 	case !t.scope.Widen || field.Type.Kind == schema.Null:
 		return column, nil
 	}

@@ -102,7 +102,7 @@ func argument(v any) (any, error) {
 // Open runs the query.
 func (q *Query) Open(ctx context.Context, request batch.Request) (batch.Stream, error) {
 	name := "the query on " + q.db.String()
-	return q.db.read(ctx, name, request, func(session Session) (*reading, Cursor, error) {
+	return q.db.read(ctx, name, request, func(ctx context.Context, session Session) (*reading, Cursor, error) {
 		window, err := q.bounds(ctx, session)
 		if err != nil {
 			return nil, nil, err

@@ -19,16 +19,17 @@ import (
 
 // reading turns one result into batches.
 type reading struct {
-	source   string
-	columns  []Column      // as the database declared them
-	types    []schema.Type // as they are read
-	surveyed bool
-	request  batch.Request
-	explain  func(error) error
+	source    string
+	columns   []Column      // as the database declared them
+	types     []schema.Type // as they are read
+	surveyed  bool
+	request   batch.Request
+	interrupt func() // wakes a cursor that waits for rows
+	explain   func(error) error
 }
 
 func newReading(ctx context.Context, source string, columns []Column) *reading {
-	r := &reading{source: source, columns: slices.Clone(columns), explain: func(err error) error { return err }}
+	r := &reading{source: source, columns: slices.Clone(columns), explain: func(err error) error { return err }, interrupt: func() {}}
 	for i, name := range vector.UniqueNames(names(columns)) {
 		if name != columns[i].Name {
 			batch.Notify(ctx, batch.Notice{Topic: "renamed-column", Column: name, Message: fmt.Sprintf(
@@ -134,6 +135,7 @@ func (r *reading) stream(ctx context.Context, next func() (chunk, error), releas
 		defer release() //nolint:errcheck // Close returns it
 		for rows, err := range parallel.Map(ctx, next, d.decode, batch.Batch.Release) {
 			if !yield(rows, r.explain(err)) {
+				r.interrupt()
 				return
 			}
 		}

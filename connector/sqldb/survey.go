@@ -71,8 +71,21 @@ func (s *survey) add(c *cell) {
 			}
 		}
 	}
-	s.kinds |= 1 << c.kind
-	s.candidates = slices.DeleteFunc(s.candidates, func(try candidate) bool { return !s.holds(try, c) })
+	if s.kinds |= 1 << c.kind; !s.fitsAll(c) {
+		s.candidates = slices.DeleteFunc(s.candidates, func(try candidate) bool { return !s.holds(try, c) })
+	}
+}
+
+// fitsAll spares the commonest cells the conversions.
+func (s *survey) fitsAll(c *cell) bool {
+	const exactInFloat = 1 << 53
+	switch s.declared.Kind {
+	case schema.Int64:
+		return c.kind == intCell && -exactInFloat <= c.n && c.n <= exactInFloat
+	case schema.Float64:
+		return c.kind == floatCell
+	}
+	return s.declared.Kind == schema.String && c.kind == textCell
 }
 
 func (s *survey) holds(try candidate, c *cell) bool {

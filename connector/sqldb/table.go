@@ -40,7 +40,7 @@ func (t *Table) String() string {
 // Open reads the table in one snapshot, in the order that the database chooses.
 // For a table that does not exist the error is an [fs.ErrNotExist].
 func (t *Table) Open(ctx context.Context, request batch.Request) (batch.Stream, error) {
-	return t.db.read(ctx, t.String(), request, func(session Session) (*reading, Cursor, error) {
+	return t.db.read(ctx, t.String(), request, func(ctx context.Context, session Session) (*reading, Cursor, error) {
 		s, err := t.find(ctx, session)
 		if err != nil {
 			return nil, nil, err

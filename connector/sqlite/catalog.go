@@ -49,8 +49,8 @@ func (s *session) Inspect(ctx context.Context, name sqldb.Name) (*sqldb.Layout, 
 		layout.Columns = append(layout.Columns, column)
 	}
 	layout.Cascades, err = sqldb.FetchColumn(ctx, s, `
-		SELECT DISTINCT t.name FROM `+syntax.Quote(schemaOf(name))+`.sqlite_schema AS t, pragma_foreign_key_list(t.name, ?2) AS k
-		WHERE t.type = 'table' AND k."table" = ?1 COLLATE NOCASE AND t.name <> ?1 COLLATE NOCASE
+		SELECT DISTINCT nullif(t.name COLLATE NOCASE, ?1) FROM `+syntax.Quote(schemaOf(name))+`.sqlite_schema AS t, pragma_foreign_key_list(t.name, ?2) AS k
+		WHERE t.type = 'table' AND k."table" = ?1 COLLATE NOCASE
 			AND k.on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT')`, name.Table, schemaOf(name))
 	return layout, err
 }

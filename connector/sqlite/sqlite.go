@@ -94,6 +94,8 @@ func newDatabase(name string, take func(context.Context, sqldb.Access) (*sqlite3
 
 const (
 	busyTimeout = time.Minute
+	// The page size applies only to a new file, which it takes fewer calls to write.
+	settings = "PRAGMA foreign_keys = ON; PRAGMA page_size = 16384"
 	// mostMemory is a ceiling that only huge values come near. The library panics at it.
 	mostMemory = 2 << 30
 )
@@ -123,7 +125,7 @@ func connect(ctx context.Context, path string, access sqldb.Access) (*sqlite3.Co
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(conn.BusyTimeout(busyTimeout), conn.Exec("PRAGMA foreign_keys = ON")); err != nil {
+	if err := errors.Join(conn.BusyTimeout(busyTimeout), conn.Exec(settings)); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil

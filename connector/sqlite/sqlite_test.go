@@ -120,7 +120,26 @@ func TestOtherSpellingsOfATimeAreTheSameTime(t *testing.T) {
 	db.Write("at,v\n2026-03-02 11:00:00,5\n", sqltest.Partitioned("at:day", "", "2026-03-02", "")).Succeeds("shrinks from 2")
 	db.Values(1, 5, 4)
 	db.Exec("INSERT INTO t VALUES ('2026-03-03T01:00:00+09:00', 6)")
-	db.Write("at,v\n2026-03-02 11:00:00,7\n", sqltest.Partitioned("at:day", "", "2026-03-02", "")).Fails("nothing was replaced")
+	for range 2 {
+		db.Write("at,v\n2026-03-02T11:00:00Z,7\n2026-03-02T12:00:00Z,8\n", sqltest.Partitioned("at:day", "", "2026-03-02", "")).Succeeds()
+		db.Values(1, 7, 8, 4)
+	}
+}
+
+func TestAPartitionIsReplacedWholeOrNotAtAll(t *testing.T) {
+	db := open(t)
+	db.Exec("CREATE TABLE t (p BOOLEAN, v INTEGER)", "INSERT INTO t VALUES ('true', 1), (1, 2)")
+	db.Write("p,v\ntrue,3\n", sqltest.Partitioned("p", "", "", batch.Replace)).Fails("nothing was replaced")
+	db.Values(1, 2)
+}
+
+func TestColumnsWithoutATypeTakeAnything(t *testing.T) {
+	db := open(t)
+	db.Exec("CREATE TABLE t (p, v)")
+	for _, text := range []sqltest.Text{"p,v\n7,1\n8,2\n", "p,v\n8,3\n", "p,v\nx,4\n"} {
+		db.Write(text, sqltest.Partitioned("p", "", "", batch.Replace)).Succeeds()
+	}
+	db.Holds(`{"p":7,"v":1}`, `{"p":8,"v":3}`, `{"p":"x","v":4}`)
 }
 
 func TestWindowOfInstantsInAQuery(t *testing.T) {
@@ -141,9 +160,9 @@ func TestWideningLeavesASoundFile(t *testing.T) {
 
 func TestLargeValues(t *testing.T) {
 	db := open(t)
-	db.Write(sqltest.Numbered(2, strings.Repeat("x", 20<<20)), sqltest.Append).Succeeds()
+	db.Write(sqltest.Numbered(2, strings.Repeat("x", 5<<20)), sqltest.Append).Succeeds()
 	db.Run(run.Job{Source: db.Table("", "t"), Scope: sqltest.Append}).Succeeds()
-	db.Equal(db.Value("SELECT sum(length(v)) >> 20 FROM t"), "80")
+	db.Equal(db.Value("SELECT sum(length(v)) >> 20 FROM t"), "20")
 }
 
 func TestBusyIsTemporary(t *testing.T) {

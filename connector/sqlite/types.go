@@ -63,7 +63,7 @@ func typeName(t schema.Type) string {
 	switch name := typeNames[t.Kind]; {
 	case t.Kind == schema.Decimal:
 		return fmt.Sprintf("%s(%d,%d)", name, t.Precision, t.Scale)
-	case t.Kind.HasUnit() && t.Unit != schema.Microsecond:
+	case t.Kind.HasUnit():
 		return fmt.Sprintf("%s(%d)", name, t.Unit.Digits())
 	default:
 		return name
@@ -77,6 +77,8 @@ var declaration = regexp.MustCompile(`^(.*?)\s*(?:\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?
 func describe(declared string) sqldb.Column {
 	column := sqldb.Column{SQL: declared, Loose: true}
 	column.Type = parseType(declared)
+	// Other programs write these two names for times with and without an offset.
+	column.AnyZone = strings.EqualFold(declared, "DATETIME") || strings.EqualFold(declared, "TIMESTAMP")
 	kind, numeric := column.Type.Kind, affinity(declared) == schema.Decimal
 	switch {
 	case isSpelled(column.Type) && (kind != schema.Decimal || !numeric):

@@ -55,7 +55,7 @@ var faultCases = map[string]func(DB){
 		if db.Via == nil {
 			return
 		}
-		large := Numbered(20_000, strings.Repeat("x", 200))
+		large := Numbered(2_000, strings.Repeat("x", 2000))
 		db.Write("k,v\n0,old\n", Append).Succeeds()
 		flaky := db.Via(db.cutAfter(1 << 20))
 		for _, scope := range []batch.Scope{Append, Replace, Upsert("k")} {

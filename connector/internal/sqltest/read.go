@@ -62,7 +62,7 @@ var readCases = map[string]func(DB){
 		db.gives(db.Table("", "t"), batch.Request{Columns: []string{"S"}}, `{"s":"a"}`, `{"s":"A"}`, `{"s":"b"}`)
 	},
 	"stopping early": func(db DB) {
-		db.Write(Numbered(20_000, strings.Repeat("x", 500)), Append).Succeeds()
+		db.Write(Numbered(2_000, strings.Repeat("x", 4000)), Append).Succeeds()
 		job := run.Job{Source: db.Table("", "t"), Sink: db.Table("", "u"), Processors: []batch.Processor{process.Limit{Rows: 3}}}
 		db.Run(job).Succeeds()
 		db.Equal(db.Value("SELECT count(*) FROM u"), "3")

@@ -56,7 +56,7 @@ var writeCases = map[string]func(DB){
 	"all or nothing": func(db DB) {
 		db.Write("k,v\n0,a\n", Append).Succeeds()
 		for _, scope := range []batch.Scope{Append, Replace, Upsert("k")} {
-			db.Write(Numbered(20_000, strings.Repeat("b", 100))+"1,2,3\n", scope).Fails("line 20002")
+			db.Write(Numbered(2_000, strings.Repeat("b", 1000))+"1,2,3\n", scope).Fails("line 2002")
 			db.Holds(`{"k":0,"v":"a"}`)
 		}
 	},
@@ -85,6 +85,12 @@ var writeCases = map[string]func(DB){
 		db.Write("k\n1\n", Replace).Fails("cascade", "child")
 		db.Write("k\n1\n2\n", Upsert("k")).Succeeds()
 		db.Gives(db.Table("", "child"), `{"k":1}`)
+	},
+	"replace does not cascade to other partitions": func(db DB) {
+		db.Exec("CREATE TABLE t (k INTEGER PRIMARY KEY, up INTEGER, FOREIGN KEY (up) REFERENCES t (k) ON DELETE CASCADE)", "INSERT INTO t VALUES (1, NULL), (2, 1)")
+		db.Write("k\n1\n", Partitioned("k", "", "", batch.Replace)).Fails("cascade")
+		db.Write("k\n3\n4\n", Replace).Succeeds()
+		db.Holds(`{"k":3,"up":null}`, `{"k":4,"up":null}`)
 	},
 	"upsert": func(db DB) {
 		for _, text := range []Text{"k,v\na,1\nb,2\n", "k,v\nb,20\nc,30\nB,4\nb ,5\n", "k,v\nb,20\nc,30\n"} {
@@ -153,10 +159,10 @@ var writeCases = map[string]func(DB){
 		db.Holds(`{"v":9007199254740993}`)
 	},
 	"a table into itself": func(db DB) {
-		db.Write(Numbered(30_000, strings.Repeat("x", 400)), Append).Succeeds()
+		db.Write(Numbered(3_000, strings.Repeat("x", 4000)), Append).Succeeds()
 		db.Run(run.Job{Source: db.Table("", "t"), Scope: Replace}).Succeeds()
 		db.Run(run.Job{Source: db.Select("SELECT k, v, 1 AS x FROM t"), Scope: batch.Scope{Mode: batch.Append, Extra: batch.KeepExtra}}).Succeeds()
-		db.Equal(db.Value("SELECT count(*) + count(x) FROM t"), "90000")
+		db.Equal(db.Value("SELECT count(*) + count(x) FROM t"), "9000")
 	},
 	"too many columns": func(db DB) {
 		names := make([]string, 2001)
