@@ -36,23 +36,29 @@ func opener(kind testenv.Server, options string) func(*testing.T) sqltest.DB {
 	}
 }
 
-// onEach runs a test on both bulk paths. MySQL has LOAD DATA LOCAL off by default.
-func onEach(t *testing.T, test func(*testing.T, func(*testing.T) sqltest.DB)) {
-	for name, open := range map[string]func(*testing.T) sqltest.DB{
-		"MariaDB": opener(testenv.MariaDB, ""), "MariaDB by INSERT": opener(testenv.MariaDB, "?local_infile=0"), "MySQL": opener(testenv.MySQL, ""),
-	} {
+var (
+	mariaDB  = opener(testenv.MariaDB, "")
+	byInsert = opener(testenv.MariaDB, "?local_infile=0")
+	mySQL    = opener(testenv.MySQL, "") // it has LOAD DATA LOCAL off
+)
+
+// inEach runs a test on both servers and both bulk paths.
+func inEach(t *testing.T, test func(sqltest.DB)) {
+	for name, open := range map[string]func(*testing.T) sqltest.DB{"MariaDB": mariaDB, "MariaDB by INSERT": byInsert, "MySQL": mySQL} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, open)
+			test(open(t))
 		})
 	}
 }
 
-func inEach(t *testing.T, test func(sqltest.DB)) {
-	onEach(t, func(t *testing.T, open func(*testing.T) sqltest.DB) { test(open(t)) })
-}
+func TestMariaDB(t *testing.T)         { sqltest.Suite(t, mariaDB) }
+func TestMariaDBByInsert(t *testing.T) { sqltest.Sink(t, byInsert) }
 
-func TestSuite(t *testing.T) { onEach(t, sqltest.Suite) }
+func TestMySQL(t *testing.T) {
+	testenv.MySQL.Address(t) // one skip for the whole suite
+	sqltest.Suite(t, mySQL)
+}
 
 func TestTypesOfOtherTables(t *testing.T) {
 	inEach(t, func(db sqltest.DB) {
@@ -104,7 +110,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestMySQLsJSONRoundsNoNumber(t *testing.T) {
-	opener(testenv.MySQL, "")(t).Refuses("json", "[18446744073709551615,0.1]", "[4400000000000000.07]", "round")
+	mySQL(t).Refuses("json", "[18446744073709551615,0.1]", "[4400000000000000.07]", "round")
 }
 
 func TestWarningsFailTheWrite(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/weft-data/weft/connector/sqlite"
 	"github.com/weft-data/weft/internal/run"
 	"github.com/weft-data/weft/internal/testenv"
+	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/process"
 )
 
@@ -166,7 +167,7 @@ func TestPasswordsStayHidden(t *testing.T) {
 	} {
 		db, err := postgres.Open(location)
 		if err == nil {
-			_, err = db.Table("", "t").Describe(t.Context(), batch.Scope{})
+			_, err = db.Table("", "t").Partitions(t.Context(), partition.Scheme{Column: "k"})
 		}
 		if err == nil || strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s gave %v", location, err)

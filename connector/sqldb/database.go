@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"io"
+	"io/fs"
 	"net"
 	"time"
 
@@ -55,7 +56,14 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Where + ": " + e.Err.Error() }
-func (e *Error) Unwrap() error { return e.Err }
+
+// Unwrap hides that a server's socket is missing, which would pass for an absent table.
+func (e *Error) Unwrap() error {
+	if isLost(e.Err) && errors.Is(e.Err, fs.ErrNotExist) {
+		return nil
+	}
+	return e.Err
+}
 
 // Temporary reports whether the same run may succeed later, as after a lost
 // connection, a deadlock or a busy database, and is safe to repeat.

@@ -35,8 +35,7 @@ type census struct {
 	texts map[partition.Key]bool
 }
 
-// count finds the stored rows' partitions by the same rules as the input's. Nil
-// keys count them all.
+// count finds the stored rows' partitions by the same rules as the input's.
 func (s *stored) count(ctx context.Context, scheme partition.Scheme, keys []partition.Key) (c census, err error) {
 	if c.column, err = s.column(scheme.Column); err != nil {
 		return c, err
@@ -60,9 +59,6 @@ func (s *stored) count(ctx context.Context, scheme partition.Scheme, keys []part
 			return nil
 		}, err
 	})
-	if scheme.Every != "" {
-		delete(c.rows, partition.Key{Null: true}) // such rows are in no period
-	}
 	return c, err
 }
 

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/route"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/schema"
@@ -88,20 +87,14 @@ func (absentError) Is(target error) bool { return target == fs.ErrNotExist }
 func (t *Table) Scheme(context.Context) (partition.Scheme, error) { return partition.Scheme{}, nil }
 
 // Partitions lists the partitions that have rows.
-func (t *Table) Partitions(ctx context.Context, scheme partition.Scheme) (list []batch.Partition, err error) {
+func (t *Table) Partitions(ctx context.Context, scheme partition.Scheme) ([]batch.Partition, error) {
 	if scheme.IsZero() {
 		return nil, fmt.Errorf("%s keeps no record of its partitioning: give it with --partition", t)
 	}
-	err = t.preview(ctx, func(s *stored) error {
-		if !s.exists() {
-			return nil
-		}
-		census, err := s.count(ctx, scheme, nil)
-		for _, key := range slices.SortedFunc(maps.Keys(census.rows), partition.Key.Compare) {
-			list = append(list, batch.Partition{Key: key, Rows: census.rows[key]})
-		}
-		return err
-	})
+	list, err := route.Count(ctx, t, scheme)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
 	return list, err
 }
 

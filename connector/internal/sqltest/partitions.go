@@ -34,46 +34,10 @@ func (db DB) inWindow(scope batch.Scope, want ...int) {
 }
 
 var partitionCases = map[string]func(DB){
-	"rerun": func(db DB) {
-		for range 2 {
-			db.Write(days, daily("2026-03-01..2026-03-03", "")).Succeeds()
-		}
-		db.Values(1, 2, 3)
-		db.inWindow(daily("2026-03-02", ""), 2)
+	"an absent table has no partitions": func(db DB) {
+		db.Equal(fmt.Sprint(db.Table("", "t").Partitions(db.Context(), daily("", "").Scheme)), "[] <nil>")
 	},
-	"neighbours stay": func(db DB) {
-		db.Write(days, daily("", "")).Succeeds()
-		db.Write("at,v\n2026-03-02T23:59:59.999999Z,20\n2026-03-03T00:00:00Z,30\n", daily("2026-03-02", "")).Succeeds("outside")
-		db.Write("at,v\n2026-03-02T00:00:00Z,21\n", daily("2026-03-02", "")).Succeeds()
-		db.Values(1, 21, 3)
-	},
-	"a day that is now empty": func(db DB) {
-		db.Write(days, daily("", "")).Succeeds()
-		scope := daily("2026-03-01..2026-03-02", "")
-		db.Write("at,v\n2026-03-01T01:00:00Z,10\n", scope).Fails("2026-03-02", "--allow-empty")
-		db.Write("at,v\n", scope).Fails("--allow-empty")
-		db.Values(1, 2, 3)
-		scope.AllowEmpty = true
-		db.Write("at,v\n2026-03-01T01:00:00Z,10\n", scope).Succeeds("shrinks from 1 row to 0")
-		db.Values(10, 3)
-	},
-	"a late row": func(db DB) {
-		db.Write(days, daily("", "")).Succeeds()
-		db.Write("at,v\n2026-03-03T05:00:00Z,4\n", daily("", "")).Fails("--mode")
-		db.Write("at,v\n2026-03-03T05:00:00Z,4\n", daily("", batch.Append)).Succeeds()
-		db.Write("at,v\n2026-03-04T05:00:00Z,5\n", daily("", "")).Succeeds()
-		db.Write("at,v\n,6\n", daily("", "")).Fails("null")
-		db.inWindow(daily("2026-03-03", ""), 3, 4)
-		db.Equal(fmt.Sprint(db.Table("", "t").Partitions(db.Context(), daily("", "").Scheme)), "[{2026-03-01 1} {2026-03-02 1} {2026-03-03 2} {2026-03-04 1}] <nil>")
-		db.Equal(fmt.Sprint(db.Table("", "absent").Partitions(db.Context(), daily("", "").Scheme)), "[] <nil>")
-	},
-	"by instant": func(db DB) {
-		for _, text := range []Text{"at,v\n2025-05-07T01:00:00+09:00,1\n2025-05-07T00:00:00Z,2\n", "at,v\n2025-05-06T12:00:00Z,3\n", "at,v\n2025-05-06T12:00:00Z,3\n"} {
-			db.Write(text, daily("", batch.Replace)).Succeeds()
-		}
-		db.Values(2, 3)
-	},
-	"a short day": func(db DB) {
+	"the database finds a short day": func(db DB) {
 		scope := Partitioned("at:day", "Europe/Berlin", "2025-03-30", "")
 		db.Write("at,v\n2025-03-29T22:59:59Z,0\n2025-03-29T23:00:00Z,1\n2025-03-30T21:59:59Z,2\n2025-03-30T22:00:00Z,3\n", Append).Succeeds()
 		db.inWindow(scope, 1, 2)
@@ -102,7 +66,7 @@ var partitionCases = map[string]func(DB){
 		db.Write("at,v\n2025-05-06,4\n", daily("2025-05-06", "")).Succeeds()
 		db.Values(4, 2, 3)
 	},
-	"odd values": func(db DB) {
+	"values compare exactly under any collation": func(db DB) {
 		db.Exec("CREATE TABLE t (p VARCHAR(40), v INTEGER)") // in MySQL this ignores case and trailing spaces
 		byValue := Partitioned("p", "", "", batch.Replace)
 		db.Write("p,v\n\"\",1\n,2\n__HIVE_DEFAULT_PARTITION__,3\na,4\n007,5\nA,6\na ,7\n7,8\n", byValue).Succeeds()

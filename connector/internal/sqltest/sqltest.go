@@ -81,12 +81,11 @@ type Text string
 
 // Open implements [batch.Source].
 func (t Text) Open(ctx context.Context, request batch.Request) (batch.Stream, error) {
-	name := "in.csv"
-	if strings.HasPrefix(string(t), "{") {
-		name = "in.jsonl"
+	if !strings.HasPrefix(string(t), "{") {
+		return batchtest.CSV(t).Open(ctx, request)
 	}
-	reader := Must(Must(builtin.Registry().ForReading("", name)).NewReader(format.ReadOptions{}))
-	return reader.Read(ctx, batchtest.Input(name, []byte(t)), request)
+	reader := Must(Must(builtin.Registry().ForReading("jsonl", "")).NewReader(format.ReadOptions{}))
+	return reader.Read(ctx, batchtest.Input("input.jsonl", []byte(t)), request)
 }
 
 // Declare returns the processor that gives one column a type.
@@ -212,18 +211,28 @@ func Partitioned(scheme, zone, window string, mode batch.Mode) batch.Scope {
 	return scope
 }
 
+// Sink checks a database's bulk path with every type.
+func Sink(t *testing.T, open func(*testing.T) DB) {
+	db := open(t)
+	batchtest.TestSink(t, func(*testing.T) (batch.Sink, func() batch.Source) {
+		table := db.Table("", Name())
+		return table, func() batch.Source { return table }
+	})
+}
+
 // Suite runs the tests that every database passes, each in a new database.
 func Suite(t *testing.T, open func(*testing.T) DB) {
-	t.Run("sink", func(t *testing.T) {
+	t.Run("sink", func(t *testing.T) { Sink(t, open) })
+	t.Run("destination", func(t *testing.T) {
 		db := open(t)
-		batchtest.TestSink(t, func(*testing.T) (batch.Sink, func() batch.Source) {
-			table := db.Table("", Name())
-			return table, func() batch.Source { return table }
-		})
+		batchtest.TestDestination(t, func(*testing.T) batch.Destination { return db.Table("", Name()) })
 	})
 	for _, cases := range []map[string]func(DB){writeCases, readCases, partitionCases, faultCases} {
 		for _, name := range slices.Sorted(maps.Keys(cases)) {
-			t.Run(name, func(t *testing.T) { cases[name](open(t)) })
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				cases[name](open(t))
+			})
 		}
 	}
 }
