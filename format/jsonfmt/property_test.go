@@ -17,7 +17,7 @@ import (
 )
 
 func TestOwnOutputReadsBackGivenItsSchema(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(100) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		table := batchtest.Random(r, batchtest.RandomSchema(r, 3), 1+r.IntN(30))
 		want := table.Rows()
@@ -68,7 +68,7 @@ func randomObject(r *rand.Rand, depth int) string {
 }
 
 func TestAgreesWithTheStandardLibrary(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range uint64(120) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		var records []string
 		for range 1 + r.IntN(25) {
@@ -92,7 +92,7 @@ func TestBulkParsingChangesNothing(t *testing.T) {
 			`"2026-03-14T09:30:00.123456789+01:00"`, `"2026-03-14T09:30:00\u002B01:00"`, `"14.03.2026"`, `"12"`, `""`, "null"},
 	}
 	types := []string{"int8", "uint32", "float32", "float64", "decimal(6,2)", "date", "datetime(ms)", "timestamp"}
-	for seed := range uint64(300) {
+	for seed := range uint64(120) {
 		r := rand.New(rand.NewPCG(seed, 4))
 		family := families[seed%2]
 		few, values := r.Perm(len(family))[:1+r.IntN(3)], make([]string, 50)

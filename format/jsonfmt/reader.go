@@ -1,3 +1,4 @@
+// Package jsonfmt reads and writes JSON and JSON Lines, and reads rejects files.
 package jsonfmt
 
 import (

@@ -14,6 +14,9 @@ import (
 
 const mendAdvice = `; mend the line so that its "record" is a JSON object by column name, as in "record":{"id":"7","name":"Ada"}`
 
+// typedExtensions mark the sources whose strings are never the text of another value.
+var typedExtensions = []string{"json", "jsonl", "ndjson", "parquet", "arrow", "arrows", "feather"}
+
 // unwrapRejects replaces each line of a rejects file by its record. It takes over
 // padded and returns another pooled, padded text with the same line breaks.
 func unwrapRejects(padded []byte, request batch.Request) []byte {
@@ -45,7 +48,7 @@ func recordOf(line []byte, request batch.Request) []byte {
 	if mended := inlined(reject.Record); mended[0] == '{' {
 		reject.Record = mended
 	}
-	if extension, _ := format.Extension(reject.Source); slices.Contains([]string{"json", "jsonl", "ndjson"}, extension) {
+	if extension, _ := format.Extension(reject.Source); slices.Contains(typedExtensions, extension) {
 		return reject.Record
 	}
 	return inlineCells(reject.Record, request)

@@ -40,7 +40,8 @@ func (w *window) fill(size int) error {
 func (w *window) cut(n int) (padded []byte, line int64) {
 	padded, line = w.text, w.line
 	w.line += lineBreaks(padded, 0, n)
-	w.text = append(vector.Alloc(len(padded) + jsoncol.Padding)[:0], padded[n:]...)
+	w.text = vector.Alloc(len(padded) + jsoncol.Padding)[:len(padded)-n]
+	copy(w.text, padded[n:])
 	padded = padded[:n+jsoncol.Padding]
 	clear(padded[n:])
 	return padded, line

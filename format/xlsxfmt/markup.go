@@ -112,7 +112,7 @@ func section(text []byte) (content []byte, length int) {
 func localName(name []byte) []byte { return name[bytes.IndexByte(name, ':')+1:] }
 
 // tags walks over the tags of a piece of a sheet or of the shared strings. These
-// are nearly all of a workbook, and encoding/xml takes ten times as long on them.
+// are nearly all of a workbook, and encoding/xml takes several times as long on them.
 type tags struct {
 	text []byte
 	at   int

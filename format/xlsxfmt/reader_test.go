@@ -277,7 +277,7 @@ func TestUnreadableFiles(t *testing.T) {
 
 func FuzzSheet(f *testing.F) {
 	f.Add(line(text("a&amp;_x0041_"), number(2, "1.5")) + `<row r="3"><c r="B3" t="s"><f>1</f><v>2</v></c></row>`)
-	f.Fuzz(func(t *testing.T, rows string) {
+	f.Fuzz(func(_ *testing.T, rows string) {
 		_, _ = readOnce(book(rows).packed(), format.ReadOptions{Range: "A1:Z99"}, nil) // it must only not panic
 		for markup := (&tags{text: []byte(rows)}); markup.next(); {
 			markup.appendContent(nil)

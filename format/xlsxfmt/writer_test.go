@@ -204,3 +204,32 @@ func TestReaderAgreesWithExcelize(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkWorkbook(b *testing.B) {
+	var fields []schema.Field
+	for _, kind := range []schema.Kind{schema.Int32, schema.Float32, schema.Bool, schema.UUID, schema.Int8} {
+		fields = append(fields, schema.Field{Name: kind.String(), Type: kind.Type()})
+	}
+	table := batchtest.Random(rand.New(rand.NewPCG(1, 3)), schema.New(fields...), 20_000)
+	defer table.Release()
+	file := write(b, table).file
+	b.Run("write", func(b *testing.B) {
+		for b.Loop() {
+			write(b, table)
+		}
+	})
+	b.Run("read", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := readOnce(file, format.ReadOptions{}, nil); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("read with excelize", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := open(b, file).GetRows(defaultSheet, excelize.Options{RawCellValue: true}); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+}

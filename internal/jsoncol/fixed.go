@@ -18,7 +18,7 @@ func (b *builder) fixed(n *node, c *column, e *Evidence, out *vector.Column, row
 	const twoWordDigits = 38
 	t := c.Type
 	dated := t.Kind == schema.Date || t.Kind == schema.DateTime || t.Kind == schema.Timestamp
-	if !(t.Kind.IsNumber() && e.kinds == number || dated && e.kinds == str) || t.Precision > twoWordDigits {
+	if native := t.Kind.IsNumber() && e.kinds == number || dated && e.kinds == str; !native || t.Precision > twoWordDigits {
 		return false
 	}
 	switch bits := t.Kind.Bits(); {
