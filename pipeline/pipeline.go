@@ -119,6 +119,12 @@ func publishReport(draft storage.Draft, report Report, failure error) error {
 	if failure != nil {
 		content.Error = config.HidePasswords(failure.Error())
 	}
+	return PublishReport(draft, content, report.Committed)
+}
+
+// PublishReport completes a report file as JSON. committed says whether any rows
+// were, for the error's text.
+func PublishReport(draft storage.Draft, content any, committed bool) error {
 	encoder := json.NewEncoder(draft)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
@@ -129,7 +135,7 @@ func publishReport(draft storage.Draft, report Report, failure error) error {
 	switch err = errors.Join(err, draft.Discard()); {
 	case err == nil:
 		return nil
-	case report.Committed:
+	case committed:
 		return fmt.Errorf("the rows were committed, but the report could not be written: %w", err)
 	}
 	return fmt.Errorf("cannot write the report: %w", err)

@@ -124,6 +124,8 @@ changes a value unannounced, never leaves half a write, and counts every row.`,
 		a.runCommand(),
 		a.validateCommand(),
 		a.partitionsCommand(),
+		a.backfillCommand(),
+		a.workerCommand(),
 		a.versionCommand(),
 	)
 	addHelp(root)

@@ -93,3 +93,6 @@ func (s *Scratch) Close() error {
 	s.owner = nil
 	return err
 }
+
+// Dir returns the directory, for a caller that names its own files in it.
+func (s *Scratch) Dir() string { return s.dir }

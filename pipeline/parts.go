@@ -1,0 +1,86 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/weft-data/weft/config"
+	"github.com/weft-data/weft/partition"
+	"github.com/weft-data/weft/storage"
+)
+
+// Partitioning is how a job divides into parts that can run one by one.
+type Partitioning struct {
+	Scheme partition.Scheme
+	// OfSource says that the scheme is the source's own, so it applies before any processor.
+	OfSource bool
+}
+
+// Partitioning looks up the scheme that [Builder.Build] would use for the configuration's window.
+func (b Builder) Partitioning(ctx context.Context, c *config.Config) (Partitioning, error) {
+	a := b.assemble(c)
+	err := a.findScheme(ctx)
+	return Partitioning{a.env.Scheme, a.sourceScheme}, err
+}
+
+// BuildPart is [Builder.Build] for the given partitions, whatever window the configuration has.
+func (b Builder) BuildPart(ctx context.Context, c *config.Config, by Partitioning, window partition.Window) (*Pipeline, error) {
+	a := b.assemble(c)
+	a.env.Scheme, a.sourceScheme, a.env.Window = by.Scheme, by.OfSource, window
+	return a.finish(ctx)
+}
+
+// CreateReport starts the configuration's report file, for a caller that sums up
+// several runs over a window. It needs none of the job's environment variables.
+func (b Builder) CreateReport(ctx context.Context, c *config.Config, window partition.Window) (_ storage.Draft, done func() error, err error) {
+	a := b.assemble(c)
+	a.env.Scheme, a.env.Window = c.Scheme, window
+	// Only their places matter here. Their mistakes are for the runs to report.
+	a.source(ctx)
+	a.sink(ctx)
+	if c.File != "" {
+		a.output(ctx, pipelineRole, "", c.File)
+	}
+	a.errs = nil
+	store, name := a.output(ctx, reportRole, "report", c.Report)
+	done = func() error { return closeAll(a.env.closers) }
+	if err = a.err(); err == nil {
+		err = protect(ctx, a.env.places, reportRole)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, done())
+	}
+	draft, err := store.Create(context.WithoutCancel(ctx), name)
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("cannot write the report: %w", err), done())
+	}
+	return draft, done, nil
+}
+
+// DestinationExists reports whether the file or directory that the sink writes is there.
+func (p *Pipeline) DestinationExists(ctx context.Context) (bool, error) {
+	for _, out := range p.env.places {
+		if out.role != sinkRole {
+			continue
+		}
+		_, err := out.fs.Stat(ctx, out.name)
+		if errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		return err == nil, err
+	}
+	return false, nil
+}
+
+// RemoveRejects removes the rejects file, if the job has one and it is no stream.
+func (p *Pipeline) RemoveRejects(ctx context.Context) error {
+	if p.rejects.FS == nil {
+		return nil
+	}
+	if info, err := p.rejects.FS.Stat(ctx, p.rejects.Path); err != nil || info.Stream {
+		return err
+	}
+	return p.rejects.FS.Remove(ctx, p.rejects.Path)
+}
