@@ -18,13 +18,14 @@ import (
 // suites lists the groups of comparisons. A suite makes no input until a
 // comparison's contenders are asked for.
 var suites = map[string]func(*lab) []comparison{
-	"main":      mainSuite,
-	"formats":   formatSuite,
-	"streams":   streamSuite,
-	"commands":  commandSuite,
-	"databases": databaseSuite,
-	"costs":     costSuite,
-	"xlsx":      workbookSuite,
+	"main":       mainSuite,
+	"formats":    formatSuite,
+	"streams":    streamSuite,
+	"commands":   commandSuite,
+	"databases":  databaseSuite,
+	"costs":      costSuite,
+	"xlsx":       workbookSuite,
+	"partitions": partitionSuite,
 }
 
 func main() {

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/weft-data/weft/connector/files"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/storage"
 )
@@ -32,15 +31,21 @@ type state struct {
 // inspect finds the manifest, if there is one. It looks first into the given
 // partitions, which the caller is about to open anyway.
 func (d *Dataset) inspect(ctx context.Context, scheme partition.Scheme, near []partition.Key) (found state, err error) {
-	if info, err := d.store.Stat(ctx, storage.Join(d.dir)); err == nil && !info.Dir || errors.Is(err, syscall.ENOTDIR) {
-		return found, fmt.Errorf("%s is a file, and a dataset is a directory", d.dir)
-	}
 	for entry, err := range d.store.List(ctx, storage.Join(d.dir, storage.PrivateDir)) {
+		if errors.Is(err, syscall.ENOTDIR) {
+			return found, fmt.Errorf("%s is a file, and a dataset is a directory", d.dir)
+		}
 		if err != nil {
 			return found, err
 		}
 		if strings.Contains(entry.Name, "=") {
 			found.markers = append(found.markers, entry.Name)
+		}
+	}
+	const tries = 4
+	for i := 0; i < min(len(near), tries) && found.markers == nil; i++ {
+		if m, err := d.manifestIn(ctx, dirName(scheme, near[i])); err == nil && m.exists() {
+			return state{manifest: m}, nil
 		}
 	}
 	found.stale = len(found.markers) > 1
@@ -49,12 +54,6 @@ func (d *Dataset) inspect(ctx context.Context, scheme partition.Scheme, near []p
 	}
 	if found.markers != nil {
 		return d.followMarkers(ctx, found)
-	}
-	const tries = 32
-	for _, key := range near[:min(len(near), tries)] {
-		if m, err := d.manifestIn(ctx, dirName(scheme, key)); err == nil && m.exists() {
-			return state{manifest: m}, nil
-		}
 	}
 	found.manifest, err = d.scan(ctx, false)
 	return found, err
@@ -143,78 +142,4 @@ func (d *Dataset) manifestIn(ctx context.Context, dir string) (manifest, error) 
 		}
 	}
 	return manifest{}, nil
-}
-
-// stored is a partition's file. It has no Info if the partition is a gap.
-type stored struct {
-	storage.Info
-	key      partition.Key
-	rows     int64
-	manifest manifest // in its footer, if it has one
-}
-
-func (s stored) exists() bool { return s.Name != "" }
-
-// readFooter starts over if another run replaces the file meanwhile.
-func (d *Dataset) readFooter(ctx context.Context, k kind, name string) (stored, error) {
-	var failed stored
-	var failure error
-	for {
-		info, err := d.store.Stat(ctx, name)
-		if err != nil || failure != nil && info.Version == failed.Version {
-			return failed, cmp.Or(failure, err)
-		}
-		source, err := files.NewListedSource(d.ownOptions(k), d.store, info)
-		if err != nil {
-			return stored{}, err
-		}
-		file := stored{Info: info}
-		summary, _, err := source.Summarize(internal(ctx))
-		if err != nil {
-			failed, failure = file, err
-			continue
-		}
-		if text, ok := summary.Metadata[footerKey]; ok {
-			file.manifest, err = decodeManifest(name, []byte(text))
-		}
-		file.rows = summary.Rows
-		return file, err
-	}
-}
-
-var errForeign = errors.New("another tool's data")
-
-func (d *Dataset) foreign(names ...string) error {
-	return fmt.Errorf("%s is %w, which Weft neither replaces nor mixes with its own: move it away, or write to another directory",
-		storage.Join(d.dir, names...), errForeign)
-}
-
-// examine returns a partition's file. It refuses a partition with anything else in it.
-func (d *Dataset) examine(ctx context.Context, m manifest, key partition.Key) (file stored, err error) {
-	dir, name := dirName(m.scheme, key), ""
-	for entry, err := range d.store.List(ctx, storage.Join(d.dir, dir)) {
-		switch _, isLevel := parseLevel(entry); {
-		case err != nil:
-			return file, err
-		case entry.Name == m.kind.fileName() && !entry.Dir:
-			name = storage.Join(d.dir, dir, entry.Name)
-		case isLevel || !hidden(entry.Name):
-			return file, d.foreign(dir, entry.Name)
-		}
-	}
-	switch {
-	case name == "":
-	case !d.hasFooter(m.kind):
-		if file.Info, err = d.store.Stat(ctx, name); err == nil {
-			file.rows, err = d.countRows(ctx, m, file.Info)
-		}
-	default:
-		if file, err = d.readFooter(ctx, m.kind, name); err == nil && !file.manifest.exists() {
-			return file, d.foreign(dir, m.kind.fileName())
-		}
-	}
-	if file.key = key; err != nil && !isTemporary(err) && ctx.Err() == nil {
-		err = fmt.Errorf("%w; if the file is damaged, remove it and write the partition again", err)
-	}
-	return file, err
 }

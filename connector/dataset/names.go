@@ -32,6 +32,11 @@ func dirName(scheme partition.Scheme, key partition.Key) string {
 	return escape(levelName(scheme), plainInColumn) + "=" + text
 }
 
+// hiveDirName returns the directory in which other tools would put a partition's rows.
+func hiveDirName(scheme partition.Scheme, key partition.Key) string {
+	return escape(levelName(scheme), plainInColumn) + "=" + strings.ReplaceAll(url.QueryEscape(key.String()), "+", "%20")
+}
+
 func escape(text string, plain func(text string, at int) bool) string {
 	var escaped strings.Builder
 	for at := range len(text) {

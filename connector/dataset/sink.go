@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -40,6 +39,12 @@ func (d *Dataset) Describe(ctx context.Context, scope batch.Scope) (batch.Target
 			return target, err
 		}
 	}
+	if !found.exists() {
+		if fitTo, err = d.foreignColumns(ctx, k); err != nil {
+			return target, err
+		}
+		scope.Widen = false // their files are never rewritten
+	}
 	if adopted {
 		target.Prepare = append(target.Prepare, route.Window(scope.Scheme, nil))
 	}
@@ -69,21 +74,6 @@ func (d *Dataset) admit(ctx context.Context, scope *batch.Scope, near []partitio
 	}
 	scope.Scheme = found.scheme
 	return found, nil
-}
-
-// checkNew lets a dataset start only where no rows lie outside its partitions.
-func (d *Dataset) checkNew(ctx context.Context, scheme partition.Scheme) error {
-	for entry, err := range d.store.List(ctx, d.dir) {
-		switch found, isLevel := parseLevel(entry); {
-		case err != nil:
-			return err
-		case isLevel && !strings.EqualFold(found.column, levelName(scheme)):
-			return fmt.Errorf("%s is partitioned by %s, not by %s: write to another directory", d.dir, found.scheme(), scheme)
-		case !isLevel && !hidden(entry.Name) && (entry.Dir || d.isTable(entry.Name)):
-			return d.foreign(entry.Name)
-		}
-	}
-	return nil
 }
 
 func longNames(field schema.Field, column arrow.Array) (faults []batch.Fault) {

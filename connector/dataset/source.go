@@ -15,7 +15,12 @@ import (
 	"github.com/weft-data/weft/storage"
 )
 
-var errNoData = fmt.Errorf("no data files (%w)", fs.ErrNotExist)
+var errNoData = noData{}
+
+type noData struct{}
+
+func (noData) Error() string { return "does not exist, or has no data files" }
+func (noData) Unwrap() error { return fs.ErrNotExist }
 
 // Open implements [batch.Source]. The partitions come in key order, and those
 // outside a window in the request's bounds are not opened.
@@ -39,7 +44,7 @@ func (d *Dataset) Open(ctx context.Context, request batch.Request) (batch.Stream
 		return nil, err
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("%s has %w", d.dir, errNoData)
+		return nil, fmt.Errorf("%s %w", d.dir, errNoData)
 	}
 	stream, err := w.open(ctx, found[:1], request)
 	if err != nil {

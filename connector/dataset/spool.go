@@ -2,20 +2,23 @@ package dataset
 
 import (
 	"bufio"
+	"cmp"
 	"os"
 	"slices"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weft-data/weft/internal/columnar"
+	"github.com/weft-data/weft/internal/parallel"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/storage"
 )
 
-// spoolBytes is how much the spool holds in memory. Sorting it takes as much again.
-var spoolBytes int64 = 48 << 20
+// spoolBytes is how much the spool holds in memory. A spill takes twice as much again.
+var spoolBytes int64 = 32 << 20
 
 const (
 	blockBytes  = 256 << 10 // reading keeps one block of each run in memory
@@ -27,23 +30,27 @@ const (
 // their partitions. Reading the partitions in that order walks each run once.
 type spool struct {
 	stage storage.Stage
+	held  held
 
-	held      []arrow.RecordBatch
-	heldBytes int64
-	heldRows  int32
-	picks     [][]int32 // by partition: its rows among all that are held
-
-	path    string
-	draft   storage.Draft
-	buffer  *bufio.Writer
-	writer  *ipc.FileWriter
-	blocks  int32
-	runs    []run
-	extents [][]extent // by partition
+	// One spill at a time runs in the background, and owns all that follows.
+	spilling errgroup.Group
+	file     *os.File
+	buffer   *bufio.Writer
+	writer   *ipc.FileWriter
+	blocks   int32
+	runs     []run
+	extents  [][]extent // by partition
 
 	mu     sync.Mutex // for reading
-	file   *os.File
 	reader *ipc.FileReader
+}
+
+// held is the rows in memory.
+type held struct {
+	records []arrow.RecordBatch
+	bytes   int64
+	rows    int32
+	picks   [][]int32 // by partition: its rows among those of all records
 }
 
 // run is rows in consecutive blocks of equal length.
@@ -58,47 +65,63 @@ type extent struct{ run, start, end int32 }
 
 // add keeps some of a record's rows for a partition. Calls for one record are consecutive.
 func (s *spool) add(record arrow.RecordBatch, id int, rows []int32) {
-	if len(s.held) == 0 || s.held[len(s.held)-1] != record {
+	h := &s.held
+	if len(h.records) == 0 || h.records[len(h.records)-1] != record {
 		record.Retain()
-		s.held = append(s.held, record)
-		s.heldRows += int32(record.NumRows())
+		h.records = append(h.records, record)
+		h.rows += int32(record.NumRows())
 		// Counting each row and each column bounds narrow rows and small batches too.
-		s.heldBytes += columnar.Size(record) + 8*record.NumRows() + 512*record.NumCols()
+		h.bytes += columnar.Size(record) + 8*record.NumRows() + 512*record.NumCols()
 	}
-	for len(s.picks) <= id {
-		s.picks, s.extents = append(s.picks, nil), append(s.extents, nil)
+	for len(h.picks) <= id {
+		h.picks = append(h.picks, nil)
 	}
-	first := s.heldRows - int32(record.NumRows())
+	first := h.rows - int32(record.NumRows())
 	for _, row := range rows {
-		s.picks[id] = append(s.picks[id], first+row)
+		h.picks[id] = append(h.picks[id], first+row)
 	}
 }
 
 func (s *spool) spillIfFull() error {
-	if s.heldBytes < spoolBytes {
+	if s.held.bytes < spoolBytes {
 		return nil
 	}
-	return s.spill()
+	return s.startSpill()
 }
 
-func (s *spool) spill() error {
-	all, err := vector.Concat(s.held)
-	if err != nil {
+func (s *spool) startSpill() error {
+	if err := s.spilling.Wait(); err != nil || s.held.records == nil {
+		return err
+	}
+	h := s.held
+	s.held = held{}
+	s.spilling.Go(func() error {
+		_, err := parallel.Guard(func() (struct{}, error) { return struct{}{}, s.spill(h) })
+		return err
+	})
+	return nil
+}
+
+func (s *spool) spill(h held) error {
+	all, err := vector.Concat(h.records)
+	if releaseAll(h.records); err != nil {
 		return err
 	}
 	defer all.Release()
-	blockRows := max(1, int64(s.heldRows)*blockBytes/s.heldBytes)
-	order := make([]int32, 0, s.heldRows)
-	for id, rows := range s.picks {
-		if len(rows) > 0 {
-			s.extents[id] = append(s.extents[id], extent{int32(len(s.runs)), int32(len(order)), int32(len(order) + len(rows))})
-			order, s.picks[id] = append(order, rows...), nil
-		}
-	}
-	s.release()
 	if err := s.create(all.Schema()); err != nil {
 		return err
 	}
+	order := make([]int32, 0, h.rows)
+	for id, rows := range h.picks {
+		if id == len(s.extents) {
+			s.extents = append(s.extents, nil)
+		}
+		if len(rows) > 0 {
+			s.extents[id] = append(s.extents[id], extent{int32(len(s.runs)), int32(len(order)), int32(len(order) + len(rows))})
+			order = append(order, rows...)
+		}
+	}
+	blockRows := max(1, int64(h.rows)*blockBytes/h.bytes)
 	s.runs = append(s.runs, run{firstBlock: s.blocks, blockRows: int32(blockRows)})
 	for rows := range slices.Chunk(order, int(blockRows)) {
 		if err := lend(vector.Take(all, rows), s.writer.Write); err != nil {
@@ -109,45 +132,38 @@ func (s *spool) spill() error {
 	return nil
 }
 
-func (s *spool) release() {
-	releaseAll(s.held)
-	s.held, s.heldBytes, s.heldRows = nil, 0, 0
-}
-
 func releaseAll(records []arrow.RecordBatch) {
 	for _, record := range records {
 		record.Release()
 	}
 }
 
-func (s *spool) create(columns *arrow.Schema) (err error) {
-	if s.draft != nil {
+// create writes past the stage's draft, which would hurry these bytes to the disk.
+func (s *spool) create(columns *arrow.Schema) error {
+	if s.file != nil {
 		return nil
 	}
-	if s.path, s.draft, err = s.stage.Create(); err != nil {
+	path, draft, err := s.stage.Create()
+	if err != nil {
 		return err
 	}
-	s.buffer = bufio.NewWriterSize(s.draft, 4*blockBytes)
+	if err := draft.Publish(); err != nil {
+		return err
+	}
+	if s.file, err = os.OpenFile(path, os.O_RDWR, 0); err != nil {
+		return err
+	}
+	s.buffer = bufio.NewWriterSize(s.file, 4*blockBytes)
 	s.writer, err = ipc.NewFileWriter(s.buffer, ipc.WithSchema(columns))
 	return err
 }
 
 // seal ends the writing and begins the reading.
 func (s *spool) seal() (err error) {
-	if s.held != nil {
-		if err := s.spill(); err != nil {
-			return err
-		}
+	if err := cmp.Or(s.startSpill(), s.spilling.Wait()); err != nil || s.file == nil {
+		return err
 	}
-	if s.draft == nil {
-		return nil
-	}
-	for _, finish := range []func() error{s.writer.Close, s.buffer.Flush, s.draft.Publish} {
-		if err := finish(); err != nil {
-			return err
-		}
-	}
-	if s.file, err = os.Open(s.path); err != nil {
+	if err := cmp.Or(s.writer.Close(), s.buffer.Flush()); err != nil {
 		return err
 	}
 	s.reader, err = ipc.NewFileReader(s.file)
@@ -213,17 +229,15 @@ func (r *run) forget() {
 
 // close frees the spool's memory and disk space. It may be called again.
 func (s *spool) close() {
-	s.release()
+	_ = s.spilling.Wait() // its rows are no longer wanted
+	releaseAll(s.held.records)
 	for i := range s.runs {
 		s.runs[i].forget()
 	}
-	// Whatever fails here, the file goes with the stage.
 	if s.file != nil {
+		// Whatever fails here, the file goes with the stage.
 		_ = s.file.Close()
+		_ = os.Remove(s.file.Name())
 	}
-	if s.draft != nil {
-		_ = s.draft.Discard()
-		_ = os.Remove(s.path)
-	}
-	s.file, s.draft = nil, nil
+	s.held, s.file = held{}, nil
 }

@@ -30,11 +30,11 @@ type tx struct {
 	given    []string               // the input's columns
 	encoding encoding
 	reshape  merge.Reshape
-	router   *route.Router
+	grouper  *route.Grouper
 	inFile   *arrow.Schema
 	stage    storage.Stage
 
-	parts     []*part // in order of first appearance
+	parts     []*part // by the grouper's numbers
 	byKey     map[partition.Key]*part
 	open      []*part // the least recently used first
 	finishing *parallel.Queue[struct{}]
@@ -43,12 +43,12 @@ type tx struct {
 
 // part is the new rows of one partition: those in its files, then those in the spool.
 type part struct {
-	key     partition.Key
 	id      int
 	rows    int64
 	paths   []string
 	writer  *fileWriter // of the last path, while it is open
 	spooled bool
+	picked  []int32 // its rows in the current batch
 }
 
 func (d *Dataset) newTx(ctx context.Context, m manifest, incoming schema.Schema, scope batch.Scope) (_ batch.Tx, err error) {
@@ -63,9 +63,11 @@ func (d *Dataset) newTx(ctx context.Context, m manifest, incoming schema.Schema,
 	if t.reshape, err = merge.NewReshape(incoming, m.columns); err != nil {
 		return nil, err
 	}
-	if t.router, err = route.NewRouter(m.scheme, m.columns); err != nil {
+	router, err := route.NewRouter(m.scheme, m.columns)
+	if err != nil {
 		return nil, err
 	}
+	t.grouper = router.NewGrouper()
 	if t.stage, err = d.store.Stage(ctx, d.dir); err != nil {
 		return nil, err
 	}
@@ -80,43 +82,58 @@ func (t *tx) Write(ctx context.Context, _ partition.Key, b batch.Batch) error {
 		return t.overtaken(err)
 	}
 	defer all.Release()
-	groups := t.router.Group(all)
+	groups := t.grouper.Group(all)
 	columns := all.Columns()
 	if len(columns) > t.inFile.NumFields() {
-		columns = without(columns, t.router.Column())
+		columns = without(columns, t.grouper.Column())
 	}
 	record := array.NewRecordBatch(t.inFile, columns, all.NumRows())
 	defer record.Release()
-	for group, rows := range groups.Rows() {
-		p, err := t.part(groups.Keys[group])
-		if err != nil {
-			return err
+	if err := t.addParts(groups.Keys[len(t.parts):]); err != nil {
+		return err
+	}
+	return t.divide(ctx, record, groups.Runs)
+}
+
+func (t *tx) addParts(keys []partition.Key) error {
+	for _, key := range keys {
+		if key.Null && t.scope.Scheme.Every != "" || t.scope.Window != nil && !t.inside[key] {
+			return fmt.Errorf("some rows belong to partition %q of %s, which this run may not write: declare %q with the type that the dataset has",
+				key, t.dir, t.scope.Scheme.Column)
 		}
-		fresh := p.rows == 0 && len(groups.Keys) <= maxOpen
-		if p.rows += int64(len(rows)); fresh || p.writer != nil {
-			err = t.encode(ctx, p, batch.Batch{RecordBatch: record}.Part(rows))
-		} else {
-			p.spooled = true
+		p := &part{id: len(t.parts)}
+		t.byKey[key], t.parts = p, append(t.parts, p)
+	}
+	return nil
+}
+
+// divide hands each row to its partition's encoder or to the spool.
+func (t *tx) divide(ctx context.Context, record arrow.RecordBatch, runs []route.Run) error {
+	var present []*part
+	for _, run := range runs {
+		p := t.parts[run.Group]
+		if len(p.picked) == 0 {
+			present = append(present, p)
+		}
+		p.picked = slices.Grow(p.picked, int(run.End-run.Start))
+		for row := run.Start; row < run.End; row++ {
+			p.picked = append(p.picked, row)
+		}
+	}
+	for _, p := range present {
+		rows, fresh := p.picked, p.rows == 0 && len(present) <= maxOpen
+		if p.rows += int64(len(rows)); !fresh && p.writer == nil {
 			t.spool.add(record, p.id, rows)
-		}
-		if err != nil {
+			p.spooled = true
+		} else if err := t.encode(ctx, p, batch.Batch{RecordBatch: record}.Part(rows)); err != nil {
 			return err
+		}
+		// A small list is used again. Large ones, kept for every partition, would add up.
+		if p.picked = rows[:0]; cap(rows) > 64 {
+			p.picked = nil
 		}
 	}
 	return t.spool.spillIfFull()
-}
-
-func (t *tx) part(key partition.Key) (*part, error) {
-	if p := t.byKey[key]; p != nil {
-		return p, nil
-	}
-	if key.Null && t.scope.Scheme.Every != "" || t.scope.Window != nil && !t.inside[key] {
-		return nil, fmt.Errorf("some rows belong to partition %q of %s, which this run may not write: declare %q with the type that the dataset has",
-			key, t.dir, t.scope.Scheme.Column)
-	}
-	p := &part{key: key, id: len(t.parts)}
-	t.byKey[key], t.parts = p, append(t.parts, p)
-	return p, nil
 }
 
 // encode takes over the rows.

@@ -78,6 +78,17 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestBesideAnotherToolsPartitions(t *testing.T) {
+	f := newFixture(t, "csv")
+	byP := batchtest.ScopeOf(t, "p", "", "")
+	f.put("p=DE/part-0.csv", "v\n1\n")
+	fixtureAt(t, f.dir, "parquet").refuse("p,v\nfr,2\n", byP, "another tool")
+	f.refuse("p,v\nfr,2.75\n", byP, "2.75")
+	f.write("p,v\nfr,2\n", byP)
+	f.refuse("p,v\nDE,3\n", byP, "another tool")
+	f.expect(batch.Request{}, "v: int64, p: string", `{"v":1,"p":"DE"}`, `{"v":2,"p":"fr"}`)
+}
+
 func TestEmptyFirstDayBindsNoTypes(t *testing.T) {
 	for _, format := range []string{"parquet", "csv", "jsonl"} {
 		f := newFixture(t, format)

@@ -20,7 +20,7 @@ func Count(ctx context.Context, source batch.Source, scheme partition.Scheme) ([
 	if err != nil {
 		return nil, err
 	}
-	counts := map[partition.Key]int64{}
+	grouper, counts := router.NewGrouper(), map[partition.Key]int64{}
 	for rows, err := range stream.Batches() {
 		if err != nil {
 			return nil, err
@@ -28,7 +28,7 @@ func Count(ctx context.Context, source batch.Source, scheme partition.Scheme) ([
 		if len(rows.Rejected) > 0 {
 			return nil, &rows.Rejected[0]
 		}
-		groups := router.Group(rows.RecordBatch)
+		groups := grouper.Group(rows.RecordBatch)
 		for _, run := range groups.Runs {
 			counts[groups.Keys[run.Group]] += int64(run.End - run.Start)
 		}

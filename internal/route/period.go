@@ -30,11 +30,10 @@ func (s span) contains(second int64) bool { return s.start <= second && second <
 
 // calendar finds the periods of instants, or of wall-clock times, and remembers them.
 type calendar struct {
-	*grouper
-	scheme   partition.Scheme
-	instants bool
-	latest   span
-	seen     map[int64]span // by local hour or day
+	*Grouper
+	zoned  bool // the times are instants
+	latest span
+	seen   map[int64]span // by local hour or day
 }
 
 func (c *calendar) find(second int64) int32 {
@@ -46,10 +45,10 @@ func (c *calendar) find(second int64) int32 {
 
 func (c *calendar) lookUp(second int64) int32 {
 	if second < firstSecond || second > lastSecond {
-		return c.group(nullKey)
+		return c.ofNull()
 	}
 	t, slot := time.Unix(second, 0).UTC(), second-firstSecond
-	if c.instants {
+	if c.zoned {
 		_, offset := t.In(c.scheme.Location()).Zone()
 		slot += int64(offset)
 	}
@@ -64,40 +63,30 @@ func (c *calendar) lookUp(second int64) int32 {
 }
 
 func (c *calendar) spanAt(t time.Time) span {
-	if !c.instants {
+	if !c.zoned {
 		p := c.scheme.AtWall(t)
-		return span{p.Wall.Start.Unix(), p.Wall.End.Unix(), c.group(p.Key)}
+		return span{p.Wall.Start.Unix(), p.Wall.End.Unix(), c.ofText([]byte(p.Key.Text))}
 	}
 	p := c.scheme.At(t)
 	if p.Wall.Start.Unix() > lastSecond {
-		p.Key = nullKey
+		return span{group: c.ofNull()}
 	}
-	return span{p.Instants.Start.Unix(), p.Instants.End.Unix(), c.group(p.Key)}
+	return span{p.Instants.Start.Unix(), p.Instants.End.Unix(), c.ofText([]byte(p.Key.Text))}
 }
 
-func (g *grouper) byPeriod(scheme partition.Scheme, t schema.Type, column arrow.Array) {
-	wall := &calendar{grouper: g, scheme: scheme, seen: map[int64]span{}}
-	instants := &calendar{grouper: g, scheme: scheme, seen: map[int64]span{}, instants: true}
-	var groupOf func(row int) int32
-	switch t.Kind {
+func (g *Grouper) byPeriod(column arrow.Array) func(row int) int32 {
+	switch t := g.field.Type; t.Kind {
 	case schema.Date:
 		days := vector.Values[int32](column)
-		groupOf = func(row int) int32 { return wall.find(int64(days[row]) * secondsPerDay) }
+		return func(row int) int32 { return g.wall.find(int64(days[row]) * secondsPerDay) }
 	case schema.DateTime:
-		groupOf = wall.ofTicks(vector.Values[int64](column), t.Unit.PerSecond())
+		return g.wall.ofTicks(vector.Values[int64](column), t.Unit.PerSecond())
 	case schema.Timestamp:
-		groupOf = instants.ofTicks(vector.Values[int64](column), t.Unit.PerSecond())
+		return g.instants.ofTicks(vector.Values[int64](column), t.Unit.PerSecond())
 	case schema.String:
-		groupOf = ofTexts(vector.TextsOf(column), wall, instants)
+		return ofTexts(vector.TextsOf(column), &g.wall, &g.instants)
 	}
-	valid := vector.ValidityOf(column)
-	for row := range column.Len() {
-		if valid.IsNull(row) {
-			g.add(row, g.group(nullKey))
-		} else {
-			g.add(row, groupOf(row))
-		}
-	}
+	return nil // the type null has no value to ask about
 }
 
 func (c *calendar) ofTicks(ticks []int64, perSecond int64) func(row int) int32 {
@@ -120,6 +109,6 @@ func ofTexts(texts vector.Texts, wall, instants *calendar) func(row int) int32 {
 		if second, err := value.ParseTimestamp(texts.At(row), schema.Second); parsed(err) {
 			return instants.find(second)
 		}
-		return wall.group(nullKey)
+		return wall.ofNull()
 	}
 }

@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/weft-data/weft/batch"
-	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/schema"
 )
@@ -47,32 +44,6 @@ func holdsTimes(kind schema.Kind) bool {
 // Column returns the position of the partition column.
 func (r *Router) Column() int { return r.column }
 
-// Groups says which partition each row of a batch is in.
-type Groups struct {
-	// Keys is in order of first appearance. Under a time scheme, the rows that
-	// have no period get the null key.
-	Keys []partition.Key
-	Runs []Run // they cover all rows, in order
-}
-
-// Run is consecutive rows of one partition.
-type Run struct {
-	Group      int32 // a position in Keys
-	Start, End int32
-}
-
-// Group finds the partitions of a batch's rows in one pass.
-func (r *Router) Group(record arrow.RecordBatch) Groups {
-	g := grouper{byKey: map[partition.Key]int32{}}
-	column := record.Column(r.column)
-	if r.scheme.Every == "" {
-		g.byValue(r.field.Type, column)
-	} else {
-		g.byPeriod(r.scheme, r.field.Type, column)
-	}
-	return g.Groups
-}
-
 // Part is the rows of one partition.
 type Part struct {
 	Key   partition.Key
@@ -82,78 +53,10 @@ type Part struct {
 // Split returns one part for each partition in the batch, with its rows in
 // order. Consecutive rows are not copied. The caller releases the parts.
 func (r *Router) Split(b batch.Batch) []Part {
-	groups := r.Group(b.RecordBatch)
+	groups := r.NewGrouper().Group(b.RecordBatch)
 	parts := make([]Part, len(groups.Keys))
 	for i, rows := range groups.Rows() {
 		parts[i] = Part{Key: groups.Keys[i], Batch: b.Part(rows)}
 	}
 	return parts
-}
-
-// Rows returns the rows of each group, in order.
-func (g Groups) Rows() [][]int32 {
-	sizes := make([]int32, len(g.Keys))
-	var total int32
-	for _, run := range g.Runs {
-		sizes[run.Group] += run.End - run.Start
-		total = run.End
-	}
-	rows, room := make([][]int32, len(g.Keys)), make([]int32, total)
-	for group, size := range sizes {
-		rows[group], room = room[:0:size], room[size:]
-	}
-	for _, run := range g.Runs {
-		list := rows[run.Group]
-		for row := run.Start; row < run.End; row++ {
-			list = append(list, row)
-		}
-		rows[run.Group] = list
-	}
-	return rows
-}
-
-// grouper builds Groups.
-type grouper struct {
-	Groups
-	byKey map[partition.Key]int32
-}
-
-func (g *grouper) group(key partition.Key) int32 {
-	group, known := g.byKey[key]
-	if !known {
-		group = int32(len(g.Keys))
-		g.byKey[key], g.Keys = group, append(g.Keys, key)
-	}
-	return group
-}
-
-// add puts the next row into a group.
-func (g *grouper) add(row int, group int32) {
-	if last := len(g.Runs) - 1; last >= 0 && g.Runs[last].Group == group {
-		g.Runs[last].End++
-		return
-	}
-	g.Runs = append(g.Runs, Run{Group: group, Start: int32(row), End: int32(row) + 1})
-}
-
-var nullKey = partition.Key{Null: true}
-
-func (g *grouper) byValue(t schema.Type, column arrow.Array) {
-	valid, format := vector.ValidityOf(column), vector.Text(t, column)
-	byText := map[string]int32{} // unlike byKey, it is read without a copy of the text
-	var text []byte
-	for row := range column.Len() {
-		if valid.IsNull(row) {
-			g.add(row, g.group(nullKey))
-			continue
-		}
-		text = format(text[:0], row)
-		group, known := byText[string(text)]
-		if !known {
-			key := partition.Key{Text: string(text)}
-			group = g.group(key)
-			byText[key.Text] = group
-		}
-		g.add(row, group)
-	}
 }

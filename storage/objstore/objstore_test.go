@@ -6,11 +6,15 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"path"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"gocloud.dev/blob/s3blob"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/batch/batchtest"
@@ -92,19 +96,23 @@ func TestMissingBucket(t *testing.T) {
 }
 
 func TestPassingFaultsAreTemporary(t *testing.T) {
-	t.Setenv("AWS_MAX_ATTEMPTS", "1")
 	const hangUp = 0
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		status, _ := strconv.Atoi(path.Base(r.URL.Path))
+		if status == hangUp {
+			panic(http.ErrAbortHandler)
+		}
+		w.WriteHeader(status)
+	}))
+	defer server.Close()
+	useS3(t, server.URL, "key", "secret")
+	bucket, root := connect(t, "s3")
+	impatient := s3.New(clientOf(root.Bucket).Options(), func(o *s3.Options) { o.Retryer = aws.NopRetryer{} })
+	var err error
+	bucket.opened, err = s3blob.OpenBucket(t.Context(), impatient, bucket.url.Host, nil)
+	must(t, errors.Join(err, root.Close()))
 	for status, want := range map[int]bool{hangUp: true, 503: true, 429: true, 403: false, 400: false} {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			if status == hangUp {
-				panic(http.ErrAbortHandler)
-			}
-			w.WriteHeader(status)
-		}))
-		defer server.Close()
-		useS3(t, server.URL, "key", "secret")
-		bucket, _ := connect(t, "s3")
-		_, err := bucket.Stat(t.Context(), bucket.root()+"a.csv")
+		_, err := bucket.Stat(t.Context(), bucket.root()+strconv.Itoa(status))
 		var marked interface{ Temporary() bool }
 		if !errors.As(err, &marked) || marked.Temporary() != want || errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("status %d gave %v", status, err)
