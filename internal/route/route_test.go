@@ -80,7 +80,7 @@ func TestGroupDoesNotAllocateForEachRow(t *testing.T) {
 	s, record := times(t, schema.Timestamp, micros)
 	for _, scheme := range []string{"at:day", "at"} {
 		router := mustRouter(t, batchtest.ScopeOf(t, scheme, "Asia/Tokyo", "").Scheme, s)
-		if allocations := testing.AllocsPerRun(1, func() { router.NewGrouper().Group(record) }); allocations > 200 {
+		if allocations := testing.AllocsPerRun(1, func() { router.Group(record) }); allocations > 200 {
 			t.Errorf("%s: %v allocations", scheme, allocations)
 		}
 	}

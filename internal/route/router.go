@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/schema"
@@ -44,6 +46,9 @@ func holdsTimes(kind schema.Kind) bool {
 // Column returns the position of the partition column.
 func (r *Router) Column() int { return r.column }
 
+// Group finds the partitions of one batch's rows.
+func (r *Router) Group(record arrow.RecordBatch) Groups { return r.NewGrouper().Group(record) }
+
 // Part is the rows of one partition.
 type Part struct {
 	Key   partition.Key
@@ -53,7 +58,7 @@ type Part struct {
 // Split returns one part for each partition in the batch, with its rows in
 // order. Consecutive rows are not copied. The caller releases the parts.
 func (r *Router) Split(b batch.Batch) []Part {
-	groups := r.NewGrouper().Group(b.RecordBatch)
+	groups := r.Group(b.RecordBatch)
 	parts := make([]Part, len(groups.Keys))
 	for i, rows := range groups.Rows() {
 		parts[i] = Part{Key: groups.Keys[i], Batch: b.Part(rows)}

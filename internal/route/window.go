@@ -81,11 +81,11 @@ func (w windowStep) lacksPeriod(key partition.Key) bool { return key.Null && w.s
 func (w windowStep) outside(key partition.Key) bool { return w.window != nil && !w.inside[key] }
 
 func (w windowStep) apply(ctx context.Context, b batch.Batch) (batch.Batch, error) {
-	groups := w.router.NewGrouper().Group(b.RecordBatch)
+	groups := w.router.Group(b.RecordBatch)
 	if slices.ContainsFunc(groups.Keys, w.lacksPeriod) {
 		b = b.Reject(w.faults(b, groups))
 		defer b.Release()
-		groups = w.router.NewGrouper().Group(b.RecordBatch)
+		groups = w.router.Group(b.RecordBatch)
 	}
 	if !slices.ContainsFunc(groups.Keys, w.outside) {
 		b.Retain()
