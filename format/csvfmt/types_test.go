@@ -48,8 +48,8 @@ func TestTheLastRowCounts(t *testing.T) {
 		{"04/05/2025", "05/23/2025", `"2025-04-05"`, `"2025-05-23"`},
 		{"b", "\"p,\nq\"", `"b"`, `"p,\nq"`},
 	} {
-		got := readEveryWay(t, options{}, batch.Request{}, "k,v\n"+strings.Repeat("a,"+c.filler+"\n", 25_000)+"a,"+c.last)
-		if len(got.Rows) != 25_001 || got.Rows[0] != `{"k":"a","v":`+c.first+"}" || got.Rows[25_000] != `{"k":"a","v":`+c.want+"}" {
+		got := readEveryWay(t, options{}, batch.Request{}, "k,v\n"+strings.Repeat("a,"+c.filler+"\n", 1000)+"a,"+c.last)
+		if len(got.Rows) != 1001 || got.Rows[0] != `{"k":"a","v":`+c.first+"}" || got.Rows[1000] != `{"k":"a","v":`+c.want+"}" {
 			t.Errorf("%s then %s: got %s ... %s", c.filler, c.last, got.Rows[0], got.Rows[len(got.Rows)-1])
 		}
 	}

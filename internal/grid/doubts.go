@@ -41,24 +41,32 @@ func (h *Header) looksLikeData(header Row) bool {
 	return alike
 }
 
-func (h *Header) looksLikeHeader(row Row, below []Row) bool {
-	var overTyped, blankOverTyped, underUnnamed int
+// contrast reports whether a row has a typed cell, and how many of the typed
+// columns below it have text in it, and how many nothing.
+func (h *Header) contrast(row Row, below []Row) (typed bool, text, blank int) {
 	for column, cell := range row.Cells {
-		kind := h.kindOf(cell)
-		if isTyped(kind) {
-			return false
+		switch kind := h.kindOf(cell); {
+		case isTyped(kind):
+			return true, 0, 0
+		case !isTyped(h.columnKind(below, column)):
+		case kind == schema.String:
+			text++
+		default:
+			blank++
 		}
-		switch typed := isTyped(h.columnKind(below, column)); {
-		case typed && kind == schema.String:
-			overTyped++
-		case typed:
-			blankOverTyped++
-		}
-		if kind == schema.String && column > 0 && column < len(h.Names) && h.Names[column] == "" {
+	}
+	return false, text, blank
+}
+
+func (h *Header) looksLikeHeader(row Row, below []Row) bool {
+	underUnnamed := 0
+	for column, name := range h.Names {
+		if column > 0 && name == "" && !isBlank(row.cell(column)) {
 			underUnnamed++
 		}
 	}
-	return len(below) > 1 && overTyped > blankOverTyped || underUnnamed > 1 || repeatsOneLabel(row, below)
+	typed, text, blank := h.contrast(row, below)
+	return !typed && (len(below) > 1 && text > blank || underUnnamed > 1 || repeatsOneLabel(row, below))
 }
 
 // repeatsOneLabel recognises a row such as "Response, Response, Response".

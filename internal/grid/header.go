@@ -84,42 +84,6 @@ func (h *Header) notify(topic, format string, args ...any) {
 	h.notices = append(h.notices, batch.Notice{Topic: topic, Message: h.source + ": " + fmt.Sprintf(format, args...)})
 }
 
-// skipTitles returns how many rows come before the header. The first has a value.
-func (h *Header) skipTitles(rows []Row) int {
-	width, _ := UsualWidth(rows)
-	used := 0
-	for column := range width {
-		if slices.ContainsFunc(rows, func(row Row) bool { return !isBlank(row.cell(column)) }) {
-			used++
-		}
-	}
-	at := slices.IndexFunc(rows, func(row Row) bool { return len(row.Cells) > 1 && 2*row.filled() >= used })
-	if at <= 0 || h.isOneColumn(rows[:at], rows[at]) {
-		return 0
-	}
-	titles := withValues(rows[:at])
-	first, last := titles[0], titles[len(titles)-1]
-	unit, span := "row", fmt.Sprint(first.number())
-	if first.Line > 0 {
-		unit = "line"
-	}
-	if len(titles) > 1 {
-		unit, span = unit+"s", fmt.Sprint(span, "-", last.number())
-	}
-	h.notify("title", "skipped %s %s (%s) as a title; --header-row names the header, now %d", unit, span, first.excerpt(), rows[at].number())
-	return at
-}
-
-// isOneColumn recognises a lone name above numbers that hold the delimiter, as 1,5 does.
-func (h *Header) isOneColumn(above []Row, row Row) bool {
-	return len(above) == 1 && len(above[0].Cells) == 1 && h.kindOf(strings.Join(row.Cells, "")) == schema.Float64
-}
-
-// excerpt quotes the row's first value.
-func (r Row) excerpt() string {
-	return fmt.Sprintf("%.40q", r.Cells[slices.IndexFunc(r.Cells, func(cell string) bool { return !isBlank(cell) })])
-}
-
 // joinNames reads a header of one or more rows. A name in an upper row also
 // stands over the unnamed cells to its right, as a merged cell does.
 func joinNames(rows []Row) []string {
