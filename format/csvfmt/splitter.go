@@ -50,7 +50,7 @@ func (s *splitter) fill(size int) error {
 		}
 		n, err := io.ReadFull(s.input, s.text[len(s.text):size])
 		s.text = s.text[:len(s.text)+n]
-		if s.ended = err == io.EOF || err == io.ErrUnexpectedEOF; err != nil && !s.ended { //nolint:errorlint // ReadFull returns both bare
+		if s.ended = err == io.EOF || err == io.ErrUnexpectedEOF; err != nil && !s.ended {
 			return err
 		}
 		if s.ended && len(s.text) > 0 && s.text[len(s.text)-1] != '\n' {

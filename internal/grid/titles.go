@@ -66,4 +66,3 @@ func (h *Header) isOneColumn(rows []Row, header int) bool {
 func (r Row) excerpt() string {
 	return fmt.Sprintf("%.40q", r.Cells[slices.IndexFunc(r.Cells, func(cell string) bool { return !isBlank(cell) })])
 }
-

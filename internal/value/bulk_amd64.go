@@ -26,7 +26,7 @@ func (r *numeralRule) readShort(c *Cells, out []int64, rest []int32) (left int) 
 		return -1
 	}
 	w := c.walker()
-	left = numeralsAVX2(r, w.text, w.starts, w.ends, w.step, rows, &out[:rows][0], &rest[:rows][0])
+	left = numeralsAVX2(r, w.text, w.starts, w.ends, w.step, rows, &out[:rows][0], &rest[:rows][0], &lanePlaces)
 	for row := rows; row < c.Rows; row++ {
 		rest[left] = int32(row)
 		left++
@@ -38,4 +38,4 @@ func (r *numeralRule) readShort(c *Cells, out []int64, rest []int32) (left int) 
 func detectAVX2() bool
 
 //go:noescape
-func numeralsAVX2(rule *numeralRule, text, starts, ends unsafe.Pointer, step uintptr, rows int, out *int64, rest *int32) (left int)
+func numeralsAVX2(rule *numeralRule, text, starts, ends unsafe.Pointer, step uintptr, rows int, out *int64, rest *int32, places *[16][4]int32) (left int)

@@ -40,8 +40,8 @@
 	ADDQ R10, R8      \
 	ADDQ R10, R9
 
-// func numeralsAVX2(rule *numeralRule, text, starts, ends unsafe.Pointer, step uintptr, rows int, out *int64, rest *int32) (left int)
-TEXT ·numeralsAVX2(SB), 0, $576-72
+// func numeralsAVX2(rule *numeralRule, text, starts, ends unsafe.Pointer, step uintptr, rows int, out *int64, rest *int32, places *[16][4]int32) (left int)
+TEXT ·numeralsAVX2(SB), 0, $576-80
 	MOVQ rule+0(FP), R11
 	MOVQ text+8(FP), SI
 	MOVQ starts+16(FP), R8
@@ -50,7 +50,7 @@ TEXT ·numeralsAVX2(SB), 0, $576-72
 	MOVQ rows+40(FP), CX
 	MOVQ out+48(FP), DI
 	MOVQ rest+56(FP), R12
-	LEAQ ·lanePlaces(SB), R13
+	MOVQ places+64(FP), R13
 
 	CONSTANT(0x2D, MINUS)
 	CONSTANT(0xFF, LOWBYTE)
@@ -226,7 +226,7 @@ store:
 	VMOVQ        X0, numeralRule_whole(R11)
 	SUBQ         rest+56(FP), R12
 	SHRQ         $2, R12
-	MOVQ         R12, left+64(FP)
+	MOVQ         R12, left+72(FP)
 	VZEROUPPER
 	RET
 

@@ -179,57 +179,27 @@ func (e *Evidence) AddText(text []byte) { e.count(texts, 0, text) }
 
 // AddString adds a string of a format that has numbers of its own, such as JSON.
 // Only ISO dates and times are recognised.
-func (e *Evidence) AddString(text []byte) { e.Moment(text, schema.String, schema.Microsecond) }
-
-// AddNumber adds a value that its format marks as a number.
-func (e *Evidence) AddNumber(text []byte) { e.Float(text) }
-
-// Int is AddNumber that also returns the value, if it is spelled as an int64.
-func (e *Evidence) Int(text []byte) (int64, bool) {
-	if n, digits, ok := shortInt(text); ok && digits <= floatDigits {
-		e.count(numbers, finite|plainNumber, text)
-		e.whole = max(e.whole, digits)
-		return n, true
+func (e *Evidence) AddString(text []byte) {
+	var m moment
+	if isLikeISO(text) && m.scan(text) {
+		e.count(moments, m.traits(), text)
+	} else {
+		e.AddText(text)
 	}
-	e.AddNumber(text)
-	n, err := ParseInt(text)
-	return n, err == nil
 }
 
-// Float is AddNumber that also returns the value, if it spells a float64.
-func (e *Evidence) Float(text []byte) (float64, bool) {
+// AddNumber adds a value that its format marks as a number, so that 12E3 is no code.
+func (e *Evidence) AddNumber(text []byte) {
 	n, ok := scanNumber(text, '.')
 	if !ok {
-		f, ok := nonFinite(text)
-		if ok {
-			e.count(numbers, special|plainNumber, text)
-		} else {
-			e.AddText(text)
-		}
-		return f, ok
+		e.AddCell(text, &Locale{})
+		return
 	}
-	f, traits := e.measure(&n)
+	traits := e.measure(&n)
 	if !n.integral() {
 		traits |= fractional
 	}
 	e.count(numbers, traits&^bareExponent|plainNumber, text)
-	return f, traits&notFloat == 0
-}
-
-// Moment is AddString that also returns the value, if the given kind holds it:
-// days for a date, and otherwise units.
-func (e *Evidence) Moment(text []byte, kind schema.Kind, unit schema.Unit) (int64, bool) {
-	var m moment
-	if !isLikeISO(text) || !m.scan(text) {
-		e.AddText(text)
-		return 0, false
-	}
-	e.count(moments, m.traits(), text)
-	if kind == schema.Date {
-		return m.days, !m.timed
-	}
-	ticks, err := m.ticks(unit)
-	return ticks, err == nil && m.zoned == (kind == schema.Timestamp)
 }
 
 // isLikeISO leaves out years with a sign, which are far more often codes.
@@ -237,9 +207,9 @@ func isLikeISO(text []byte) bool {
 	return len(text) >= dateLength && isDigit(text[0]) && text[4] == '-'
 }
 
-// measure records a number's digits and returns its float and its traits.
-func (e *Evidence) measure(n *number) (float64, trait) {
-	f, fit := n.float(64)
+// measure records a number's digits and returns its traits.
+func (e *Evidence) measure(n *number) trait {
+	_, fit := n.float(64)
 	traits := finite | fit.traits()
 	switch {
 	case n.isBareExponent():
@@ -257,7 +227,7 @@ func (e *Evidence) measure(n *number) (float64, trait) {
 		e.whole = max(e.whole, len(n.whole))
 	}
 	e.scale = max(e.scale, len(n.fraction))
-	return f, traits
+	return traits
 }
 
 func (l *Locale) traits() (traits trait) {
@@ -320,7 +290,7 @@ func (e *Evidence) markTraits(l *localNumber, text []byte) trait {
 	case l.twoWays():
 		return finite | commaOrGroup
 	}
-	_, traits := e.measure(l.any())
+	traits := e.measure(l.any())
 	switch {
 	case l.unmarked:
 		return traits

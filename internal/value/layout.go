@@ -28,13 +28,13 @@ var layoutSynonyms = strings.NewReplacer(
 	"%-d", "%d", "%-m", "%m", "%-H", "%H", "%-I", "%I",
 )
 
-// NewLayout compiles a strftime layout such as "%d.%m.%Y".
-func NewLayout(source string) (*Layout, error) {
+// newLayout compiles a strftime layout such as "%d.%m.%Y".
+func newLayout(source string) (*Layout, error) {
 	l := &Layout{source: source}
 	for rest := layoutSynonyms.Replace(source); rest != ""; rest = rest[1:] {
 		step := layoutStep{literal: rest[0]}
 		if rest[0] == '%' {
-			if rest = rest[1:]; rest == "" || !strings.Contains(directives+"%", rest[:1]) {
+			if rest = rest[1:]; rest == "" || strings.IndexByte(directives+"%", rest[0]) < 0 {
 				return nil, fmt.Errorf("the layout %q has an unknown directive: use %%Y %%y %%m %%b %%d %%j %%a %%H %%I %%p %%M %%S %%f %%z", source)
 			}
 			if rest[0] != '%' {
@@ -52,9 +52,9 @@ func NewLayout(source string) (*Layout, error) {
 	return l, nil
 }
 
-// NewDateLayout is like [NewLayout] for a layout that must spell a date.
+// NewDateLayout compiles a strftime layout that must spell a date.
 func NewDateLayout(source string) (*Layout, error) {
-	l, err := NewLayout(source)
+	l, err := newLayout(source)
 	if err == nil && (!l.has("Yy") || !l.has("mbj")) {
 		return nil, fmt.Errorf("the layout %q needs a year and a month, as in %%d.%%m.%%Y", source)
 	}

@@ -72,7 +72,7 @@ func (p *Parser) compileFormat() (err error) {
 	case isDated(kind):
 		p.layout, err = NewDateLayout(p.format)
 	case kind == schema.Time:
-		if p.layout, err = NewLayout(p.format); err == nil && (!p.layout.has("HI") || p.layout.has("Yymbdjz")) {
+		if p.layout, err = newLayout(p.format); err == nil && (!p.layout.has("HI") || p.layout.has("Yymbdjz")) {
 			err = fmt.Errorf("the layout %q must spell a time of day alone, as in %%H:%%M", p.format)
 		}
 	default:

@@ -55,7 +55,7 @@ func declare(t *testing.T, declaration string) (schema.Type, *value.Parser, erro
 func TestDeclaredColumns(t *testing.T) {
 	// A result that starts with ! is part of the error.
 	for declaration, cases := range map[string]map[string]string{
-		"bool":            {" TRUE ": "true", "yes": "!--conform reconcile", "maybe": "!not a valid bool", "": "!not a valid"},
+		"bool":            {"\tTRUE\u00a0": "true", "yes": "!--conform reconcile", "maybe": "!not a valid bool", "": "!not a valid"},
 		"bool; reconcile": {"Yes": "true", "0": "false", "n": "false", "2": "!not a valid"},
 		"int8":            {"-128": "-128", "128": "!out of range", "007": "7", "+5": "5", "12.0": "!--conform reconcile", "2.75": "!exactly", "5 kg": "!currency"},
 		"uint64":          {"18446744073709551615": "18446744073709551615", "18446744073709551616": "!range", "-1": "!range", "-0": "0"},
