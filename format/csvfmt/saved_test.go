@@ -83,6 +83,7 @@ func TestHeaders(t *testing.T) {
 		{name: "header alone", text: "k,v", types: "k: string, v: string"},
 		{name: "zero bytes", says: says("a.csv is empty")},
 		{name: "range", text: "\"a\nb\"\n\nx,id,city,sum,y\nx,1,Oslo,1250.50\nx,2,Lima,3.25,y,z\nTotal,3\n", options: options{Range: "B3:D5"}, rows: clean},
+		{name: "range of spaced rows", text: "k, v\na, \"b\nc\"\nd, e\nf, g\n", options: options{Range: "A1:B3"}, rows: `{'k':'a','v':'b\nc'} {'k':'d','v':'e'}`},
 		{name: "too many columns", text: strings.Repeat("a,", 16384) + "a\n", says: says("16384")},
 	})
 }

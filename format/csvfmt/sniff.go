@@ -21,8 +21,8 @@ type sample struct {
 	rival  string // another delimiter that fits as well
 }
 
-// takeSample reads whole records from the start of text.
-func takeSample(d dialect, text []byte, at batch.Position) *sample {
+// takeSample reads whole records from the start of text, no more than the given number.
+func takeSample(d dialect, text []byte, rows int64, at batch.Position) *sample {
 	const window, mostRows = 8 << 10, 64 * grid.SampleRows
 	s := &sample{dialect: d, starts: []int{0}}
 	t := newTokenizer(&s.dialect)
@@ -37,7 +37,7 @@ func takeSample(d dialect, text []byte, at batch.Position) *sample {
 			if !row.IsEmpty() {
 				s.filled++
 			}
-			if s.filled == grid.SampleRows || len(s.rows) == mostRows {
+			if s.filled == grid.SampleRows || int64(len(s.rows)) == min(rows, mostRows) {
 				return s
 			}
 		}
@@ -79,12 +79,12 @@ var candidates = []string{"\t", ";", "|", ","}
 
 // sniff samples the text under the delimiter that fits it best. The text may end
 // within a record unless it is complete.
-func (p *parser) sniff(d dialect, text []byte, complete bool, at batch.Position) *sample {
+func (p *parser) sniff(d dialect, text []byte, complete bool, rows int64, at batch.Position) *sample {
 	under := func(delimiter string) *sample {
 		if d.delimiter = delimiter; complete {
-			return takeSample(d, text, at)
+			return takeSample(d, text, rows, at)
 		}
-		return takeSample(d, text[:d.lastBoundary(text)], at)
+		return takeSample(d, text[:d.lastBoundary(text)], rows, at)
 	}
 	if d.delimiter != "" {
 		return under(d.delimiter)

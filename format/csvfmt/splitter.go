@@ -23,8 +23,7 @@ type splitter struct {
 	line   int64  // on which text starts
 	ended  bool   // text is all that is left, and ends in a line feed
 
-	records int64   // how many more the user's range allows
-	ranged  dialect // by which they are counted
+	records int64 // how many more the user's range allows
 
 	begun, done bool
 }
@@ -58,7 +57,7 @@ func (s *splitter) fill(size int) error {
 		}
 	}
 	if s.records != unlimited {
-		if end, count := s.ranged.skipRecords(s.text, s.records); count == s.records {
+		if end, count := s.skipRecords(s.text, s.records); count == s.records {
 			s.text, s.ended = s.text[:end], true
 		}
 	}
@@ -75,7 +74,7 @@ func (s *splitter) rehouse(size int) (old []byte) {
 // drop passes over whole records.
 func (s *splitter) drop(length int) {
 	if s.records != unlimited {
-		end, count := s.ranged.skipRecords(s.text[:length], unlimited)
+		end, count := s.skipRecords(s.text[:length], unlimited)
 		if end < length {
 			count++ // it ends in a carriage return
 		}

@@ -53,7 +53,7 @@ func (s *splitter) start(p *parser, request batch.Request) error {
 	if err := s.skipTop(p); err != nil {
 		return err
 	}
-	top, err := s.sample(p)
+	top, err := s.sample(p, p.rowsInRange())
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (s *splitter) start(p *parser, request batch.Request) error {
 	}
 	if rows := s.header.Rows; rows > 0 && top.isSpaced(rows-1, s.text) {
 		s.spaced = true
-		if top, err = s.sample(p); err != nil {
+		if top, err = s.sample(p, p.rowsInRange()); err != nil {
 			return err
 		}
 		if err := s.findHeader(top, request); err != nil {
@@ -70,7 +70,18 @@ func (s *splitter) start(p *parser, request batch.Request) error {
 		}
 	}
 	s.drop(top.starts[s.header.Rows])
+	if p.LastRow > 0 {
+		s.records = p.rowsInRange() - int64(s.header.Rows)
+	}
 	return nil
+}
+
+// rowsInRange returns how many records the options allow, the header included.
+func (p *parser) rowsInRange() int64 {
+	if p.LastRow == 0 {
+		return unlimited
+	}
+	return p.LastRow - max(p.FirstRow-1, 0)
 }
 
 // skipTop goes to the first row that the options allow. A range counts records,
@@ -78,7 +89,7 @@ func (s *splitter) start(p *parser, request batch.Request) error {
 func (s *splitter) skipTop(p *parser) error {
 	counting, skip := dialect{quote: absent, escape: absent}, p.FirstRow-s.line
 	if p.Range != "" {
-		top, err := s.sample(p)
+		top, err := s.sample(p, unlimited)
 		if err != nil {
 			return err
 		}
@@ -97,24 +108,22 @@ func (s *splitter) skipTop(p *parser) error {
 			return err
 		}
 	}
-	if p.LastRow > 0 {
-		s.records, s.ranged = p.LastRow-max(p.FirstRow-1, 0), counting
-	}
 	return nil
 }
 
 // sample reads enough rows to tell the dialect and the header. How much that is
 // depends on the text alone.
-func (s *splitter) sample(p *parser) (*sample, error) {
+func (s *splitter) sample(p *parser, rows int64) (*sample, error) {
 	const enoughRows, enoughBytes = grid.SampleRows / 2, 1 << 20
 	for size := sampleBytes; ; size = min(4*size, longestRecord) {
 		if err := s.fill(size); err != nil {
 			return nil, err
 		}
 		complete := s.ended && len(s.text) <= size
-		top := p.sniff(s.dialect, s.text[:min(size, len(s.text))], complete, s.position())
+		top := p.sniff(s.dialect, s.text[:min(size, len(s.text))], complete, rows, s.position())
 		switch {
-		case complete || top.filled >= enoughRows || size >= enoughBytes && (top.filled > 0 || len(top.rows) > enoughRows):
+		case complete, int64(len(top.rows)) == rows, top.filled >= enoughRows,
+			size >= enoughBytes && (top.filled > 0 || len(top.rows) > enoughRows):
 			return top, nil
 		case size == longestRecord:
 			return nil, s.tooLong()
