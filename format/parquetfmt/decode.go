@@ -119,9 +119,12 @@ func (v *values) appendIndexedTexts(dictionary vector.Texts, indexes []int32) er
 	return nil
 }
 
+const legacyDictionary = parquet.PlainDictionary //nolint:staticcheck // files still have it
+
 // valueDecoder reads the values of a chunk's pages.
 type valueDecoder struct {
 	dictionary values
+	longest    int32 // of its byte arrays
 	indexed    bool
 	indexes    runs[int32]
 	bools      runs[uint8]
@@ -130,7 +133,7 @@ type valueDecoder struct {
 }
 
 func (d *valueDecoder) loadDictionary(leaf *node, p *storedPage) error {
-	if p.encoding != parquet.Plain && p.encoding != parquet.PlainDictionary || leaf.physical == parquet.Boolean {
+	if p.encoding != parquet.Plain && p.encoding != legacyDictionary || leaf.physical == parquet.Boolean {
 		return fmt.Errorf("a dictionary of %s in the encoding %s is not supported", leaf.physical, p.encoding)
 	}
 	if p.entries < 0 {
@@ -138,13 +141,18 @@ func (d *valueDecoder) loadDictionary(leaf *node, p *storedPage) error {
 	}
 	d.dictionary.lastSize = len(p.values)
 	d.dictionary.reset(leaf, 0)
-	_, err := d.dictionary.appendPlain(leaf.width, p.values, p.entries)
-	return err
+	if _, err := d.dictionary.appendPlain(leaf.width, p.values, p.entries); err != nil {
+		return err
+	}
+	for i, offsets := 1, d.dictionary.texts().Offsets; i < len(offsets); i++ {
+		d.longest = max(d.longest, offsets[i]-offsets[i-1])
+	}
+	return nil
 }
 
 // start turns to a data page, which must outlive the reading of its values.
 func (d *valueDecoder) start(leaf *node, p *storedPage) (err error) {
-	d.indexed = p.encoding == parquet.RLEDictionary || p.encoding == parquet.PlainDictionary
+	d.indexed = p.encoding == parquet.RLEDictionary || p.encoding == legacyDictionary
 	d.plain, d.indexes, d.bools = p.values, runs[int32]{}, levelRuns(p.values, 1)
 	switch isBool := leaf.physical == parquet.Boolean; {
 	case len(p.values) == 0: // nothing but nulls

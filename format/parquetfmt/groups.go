@@ -114,14 +114,16 @@ func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64,
 	readers := s.leafReaders(group, s.leaves)
 	defer freeReaders(readers)
 	target := int64(min(max(batchBytes, minColumnBytes*len(readers)), maxBatchBytes))
-	// A dictionary hides how large rows are, so the first batch is a small sample.
-	rows := min(256, 1+target/(1+s.unpackedSize(group)/group.NumRows))
+	unpacked := s.unpackedSize(group)
+	threads := min(parallel.Threads(ctx), int(1+unpacked/taskBytes))
+	// Encoding hides how large rows are, so each batch is sized by the one before.
+	most := min(1+target/(1+unpacked/group.NumRows), maxBatchRows)
+	rows := min(256, most)
 	for done := int64(0); done < group.NumRows; {
 		if err := context.Cause(ctx); err != nil {
 			return err
 		}
 		rows = min(rows, group.NumRows-done)
-		threads := min(parallel.Threads(ctx), int(1+s.unpackedSize(group)/taskBytes))
 		record, err := s.readRecord(readers, int(rows), done+rows == group.NumRows, threads)
 		if err != nil {
 			return err
@@ -129,7 +131,10 @@ func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64,
 		size := columnar.Size(record)
 		out <- columnar.Batch(s.name, firstRow+done, s.schema, record)
 		done += rows
-		rows = min(1+rows*target/(1+size), maxBatchRows)
+		rows = min(1+rows*target/(1+size), most)
+		for _, r := range readers { // in case the next rows all repeat a long value
+			rows = min(rows, 1+maxBatchBytes/(1+int64(r.decoder.longest)))
+		}
 	}
 	return nil
 }

@@ -65,7 +65,8 @@ func encodeInBatches(ctx context.Context, table batchtest.Table, options format.
 	}
 	defer e.Discard()
 	table.BatchRows = rows
-	for b := range must(table.Open(ctx, batch.Request{})).Batches() {
+	for b, err := range must(table.Open(ctx, batch.Request{})).Batches() {
+		must(0, err)
 		if err = e.Write(b); err == nil && groups {
 			err = e.(*encoder).endGroup()
 		}

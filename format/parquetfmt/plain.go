@@ -50,7 +50,7 @@ func (p *page) extendValues(n int) []byte {
 // reserve makes room for n more bytes of values. A small file stays in small
 // buffers. Others skip the sizes between, of which the pool would keep one for each column.
 func (p *page) reserve(n int) {
-	if size := len(p.values) + n; size > p.capacity/16 {
+	if size := len(p.values) + n; size > p.capacity/8 {
 		n = max(n, p.capacity-len(p.values))
 	}
 	p.values = vector.Grow(p.values, n+slack)

@@ -100,7 +100,8 @@ func TestFailedReadsAndEarlyEndsLeaveNothingBehind(t *testing.T) {
 		}
 		expectError(t, err, "in.parquet", "offline")
 	}
-	for range must(reader{}.Read(ctx, batchtest.Input("in", content), batch.Request{})).Batches() {
+	for _, err := range must(reader{}.Read(ctx, batchtest.Input("in", content), batch.Request{})).Batches() {
+		must(0, err)
 		break
 	}
 	cancel()
@@ -109,11 +110,12 @@ func TestFailedReadsAndEarlyEndsLeaveNothingBehind(t *testing.T) {
 	}
 }
 
-func TestBatchesStaySmallBehindADictionary(t *testing.T) {
+func TestBatchesStayBoundedWhenRowsSuddenlyGrow(t *testing.T) {
 	text := strings.Repeat("x", 2000)
-	content := encode(t, generated(t, "c: string", 20_000, func(int, int) any { return text }))
-	for b := range must(reader{}.Read(t.Context(), batchtest.Input("in", content), batch.Request{})).Batches() {
-		if size := int(b.NumRows()) * len(text); size > 2*batchBytes {
+	content := encode(t, generated(t, "c: string", 25_000, func(_, row int) any { return text[:len(text)*min(row/300, 1)] }))
+	for b, err := range must(reader{}.Read(t.Context(), batchtest.Input("in", content), batch.Request{})).Batches() {
+		must(0, err)
+		if size := int(b.NumRows()) * len(text); size > maxBatchBytes+len(text) {
 			t.Fatalf("a batch has %d bytes", size)
 		}
 	}

@@ -268,7 +268,7 @@ func (e *encoder) footer() ([]byte, error) {
 		Schema:       e.elements,
 		NumRows:      e.total,
 		RowGroups:    append([]encodedGroup{}, e.groups...),
-		CreatedBy:    "weft",
+		CreatedBy:    "weft version 1", // parquet-java trusts statistics only from "NAME version N"
 		ColumnOrders: slices.Repeat([]parquet.ColumnOrder{{Value: &parquet.TypeDefinedOrder{}}}, len(e.columns)),
 	}
 	for _, key := range slices.Sorted(maps.Keys(e.metadata)) {

@@ -98,7 +98,7 @@ func TestLongRowsEndARowGroupEarly(t *testing.T) {
 }
 
 func TestStatistics(t *testing.T) {
-	long := func(s string, n int) string { return strings.Repeat(s, n) }
+	long := strings.Repeat
 	decimal := func(n int64) any { return value.NewDecimal(n, 2) }
 	for _, c := range []struct {
 		typ   string
@@ -134,7 +134,7 @@ func TestStatistics(t *testing.T) {
 			if s.Min != nil {
 				got = value.Text(decodeBound(tree[0], s.Min)) + ".." + value.Text(decodeBound(tree[0], s.Max))
 			}
-			if s.Min != nil && !(s.MinExact.V && s.MaxExact.V) {
+			if s.Min != nil && (!s.MinExact.V || !s.MaxExact.V) {
 				got += " inexact"
 			}
 			if got += fmt.Sprint(" nulls=", s.Nulls.V/int64(repeats)); got != c.want || !s.Nulls.Valid {

@@ -39,10 +39,10 @@ func Select(ctx context.Context, source string, stored *arrow.Schema, request ba
 	return schema.New(fields...), positions, nil
 }
 
-// loosen reads text as the bytes, or JSON as the string, that it is declared to
-// be, which is the way to get at values that are not what their type says.
+// loosen reads text as bytes where it is declared so, which is the way to get at
+// values that are not what their type says.
 func loosen(stored, declared schema.Type) schema.Type {
-	if isText(stored) && (declared.Kind == schema.Bytes || declared.Kind == schema.String) {
+	if isText(stored) && declared.Kind == schema.Bytes {
 		return declared
 	}
 	if stored.Kind == declared.Kind {

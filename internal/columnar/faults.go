@@ -67,13 +67,13 @@ func checkText(t schema.Type, a arrow.Array, from, to int) (faults []batch.Fault
 	if t.Kind == schema.String && allUTF8(vector.Texts{Offsets: texts.Offsets[from : to+1], Data: texts.Data}) {
 		return nil
 	}
-	const cause = "the text is not %s; --type with %s in place of %s reads it as it is"
+	const cause = "the text is not %s; --type with bytes in place of %s reads it as it is"
 	for row := from; row < to; row++ {
 		switch text := texts.At(row); {
 		case !utf8.Valid(text):
-			faults = append(faults, batch.Fault{Row: row, Value: string(text), Cause: fmt.Sprintf(cause, "UTF-8", "bytes", t)})
+			faults = append(faults, batch.Fault{Row: row, Value: string(text), Cause: fmt.Sprintf(cause, "UTF-8", t)})
 		case t.Kind == schema.JSON && a.IsValid(row) && !json.Valid(text):
-			faults = append(faults, batch.Fault{Row: row, Value: string(text), Cause: fmt.Sprintf(cause, "JSON", "string", t)})
+			faults = append(faults, batch.Fault{Row: row, Value: string(text), Cause: fmt.Sprintf(cause, "JSON", t)})
 		}
 	}
 	return faults
