@@ -231,6 +231,20 @@ func TestNestedStructsReadTheFieldsThatTheyName(t *testing.T) {
 	expectRead(t, cells, want)
 }
 
+func TestLooseFieldsGetWhatTheInputHad(t *testing.T) {
+	type document map[string]any
+	type row struct {
+		Mixed any
+		Keys  document
+		Days  map[string]time.Time
+	}
+	day := time.Unix(86400, 0)
+	want := []row{{int64(5), document{"a": 1.5}, map[string]time.Time{"a": day}}, {"5", document{"b": nil}, map[string]time.Time{"b": day}}}
+	path := file(t, "a.jsonl", `{"mixed":5,"keys":{"a":1.5},"days":{"a":"1970-01-02"}}`+"\n"+`{"mixed":"5","keys":{"b":null},"days":{"b":"1970-01-02"}}`)
+	expectRead(t, path, want)
+	expectRead(t, path, []document{{"mixed": table.JSON("5")}}, weft.Select("mixed"), weft.Limit(1))
+}
+
 func TestOtherKindsNeedReconcile(t *testing.T) {
 	for _, format := range []string{"parquet", "jsonl"} {
 		path := filepath.Join(t.TempDir(), "a."+format)

@@ -116,8 +116,8 @@ func TestNullsNestingAndLoss(t *testing.T) {
 	expectConverted(t, batch.Converter{}, []row{{Mixed: 5}, {List: []string{}, Inner: &counter{}, Mixed: "5"}},
 		"Zero: int64, Nil: int64, List: list<string>, Inner: struct<N: int64>, Mixed: json",
 		`{"Zero":0,"Nil":null,"List":null,"Inner":null,"Mixed":5}`, `{"Zero":0,"Nil":null,"List":[],"Inner":{"N":0},"Mixed":"5"}`)
-	got := convert(t, batch.Converter{}, []object{{"v": "ok"}, {"v": "\xff"}, {"v": func() {}}})
-	if len(got.rejected) != 2 || !strings.Contains(got.rejected[0], "UTF-8") || !strings.Contains(got.rejected[1], `row 3, column "v"`) {
+	got := convert(t, batch.Converter{}, []object{{"v": "ok"}, {"v": "\xff"}, {"v": func() {}}, {"v": object{"deep": 1i}}})
+	if len(got.rejected) != 3 || !strings.Contains(got.rejected[0], "UTF-8") || !strings.Contains(got.rejected[1], `row 3, column "v"`) {
 		t.Errorf("got %q", got.rejected)
 	}
 	for _, data := range []any{3, []struct{ C chan int }{}, slices.Values([]int{1}), slices.All([]counter{}), func() {}, []object{{"\xff": 1}}} {

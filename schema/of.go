@@ -237,7 +237,7 @@ func (outer goTypes) container(t reflect.Type) (nominal, least Type, err error) 
 		return elem.Type, elem.Least, err
 	case shape == ListShape:
 		return ListOf(elem.Type), ListOf(elem.Least), nil
-	case t == reflect.TypeFor[map[string]any]():
+	case t.AssignableTo(reflect.TypeFor[map[string]any]()):
 		return Any.Type(), Null.Type(), nil
 	}
 	key, err := inner.member("", t.Key())

@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/weft-data/weft/internal/value"
@@ -16,10 +17,28 @@ func (rowsRepresentation) Key() string { return "rows" }
 
 func (rowsRepresentation) Matches(data any) bool {
 	switch data.(type) {
-	case Rows, []map[string]any, []Record:
+	case Rows, []Record:
 		return true
 	}
-	return false
+	t := reflect.TypeOf(data)
+	return t != nil && t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Map && t.Elem().Key().Kind() == reflect.String
+}
+
+// loosened returns any other slice of maps, such as a []map[string]string, as a []map[string]any.
+func loosened(data any) any {
+	switch data.(type) {
+	case Rows, []Record, []map[string]any:
+		return data
+	}
+	slice := reflect.ValueOf(data)
+	plain := make([]map[string]any, slice.Len())
+	for i := range plain {
+		plain[i] = make(map[string]any, slice.Index(i).Len())
+		for key, v := range slice.Index(i).Seq2() {
+			plain[i][key.String()] = v.Interface()
+		}
+	}
+	return plain
 }
 
 func (rowsRepresentation) Schema(data any) (schema.Schema, bool) {
@@ -29,7 +48,7 @@ func (rowsRepresentation) Schema(data any) (schema.Schema, bool) {
 
 func (rowsRepresentation) Columns(data any) []string {
 	var union value.Unioner
-	switch data := data.(type) {
+	switch data := loosened(data).(type) {
 	case Rows:
 		if data.typed() {
 			return data.Schema.Names()
@@ -51,6 +70,7 @@ func (r rowsRepresentation) ToRows(data any) (Rows, error) {
 	if rows, ok := data.(Rows); ok {
 		return rows, nil
 	}
+	data = loosened(data)
 	rows := Rows{Columns: r.Columns(data)}
 	plain, _ := data.([]map[string]any)
 	for _, m := range plain {
@@ -76,21 +96,45 @@ func (rowsRepresentation) FromRows(rows Rows) (any, error) { return rows, nil }
 
 func (rowsRepresentation) FromRowsLike(data any, rows Rows) (any, error) {
 	switch data.(type) {
-	case []map[string]any:
-		return rows.Maps(), nil
+	case Rows:
+		return rows, nil
 	case []Record:
 		return rows.Records(), nil
 	}
-	return rows, nil
+	own := reflect.MakeSlice(reflect.TypeOf(data), rows.Len(), rows.Len())
+	for i, m := range rows.Maps() {
+		if !setMap(own.Index(i), m) {
+			return nil, errors.ErrUnsupported
+		}
+	}
+	return own.Interface(), nil
+}
+
+// setMap reports whether a map type can hold the values as they are.
+func setMap(into reflect.Value, m map[string]any) bool {
+	t := into.Type()
+	if reflect.TypeOf(m).AssignableTo(t) {
+		into.Set(reflect.ValueOf(m))
+		return true
+	}
+	into.Set(reflect.MakeMap(t))
+	for name, v := range m {
+		if v == nil || !reflect.TypeOf(v).AssignableTo(t.Elem()) {
+			return false
+		}
+		into.SetMapIndex(reflect.ValueOf(name).Convert(t.Key()), reflect.ValueOf(v))
+	}
+	return true
 }
 
 // Filter returns the caller's own maps and records.
 func (rowsRepresentation) Filter(data any, keep Condition) (any, error) {
-	switch data := data.(type) {
+	switch rows := loosened(data).(type) {
 	case []map[string]any:
-		return filterSlice(data, keep, func(m map[string]any) any { return m[keep.Column] })
+		positions, err := keep.Positions(len(rows), func(row int) (any, error) { return rows[row][keep.Column], nil })
+		return takeSlice(reflect.ValueOf(data), positions).Interface(), err
 	case []Record:
-		return filterSlice(data, keep, func(r Record) any { return r.Get(keep.Column) })
+		return filterSlice(rows, keep, func(r Record) any { return r.Get(keep.Column) })
 	}
 	return nil, errors.ErrUnsupported
 }
@@ -101,8 +145,11 @@ func (rowsRepresentation) Concat(data []any) (any, error) { return concatSlices(
 // union of all rows' columns. Other columns are dropped with a notice, and a row
 // that lacks one of the first row's is an error.
 func (t Table) FirstRow() (Table, error) {
+	if t.Key() != (rowsRepresentation{}).Key() {
+		return t, nil
+	}
 	var records []Record
-	switch data := t.data.(type) {
+	switch data := loosened(t.data).(type) {
 	case []Record:
 		records = data
 	case []map[string]any:
@@ -130,5 +177,5 @@ func (t Table) FirstRow() (Table, error) {
 		t = t.noting("dropped %s, which the first row lacks: union the columns to keep them", value.ListNames(later))
 	}
 	rows.Columns = first
-	return t.holding(rowsRepresentation{}.FromRowsLike(t.data, rows))
+	return t.rebuilt(rows)
 }

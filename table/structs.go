@@ -68,7 +68,7 @@ func (structsRepresentation) ToRows(data any) (Rows, error) {
 		rows.Values[row] = make([]any, len(members))
 		for i := range members {
 			if rows.Values[row][i], err = value.MemberValue(slice.Index(row), &members[i]); err != nil {
-				return Rows{}, misfit(row, members[i].Name, nil, err)
+				return Rows{}, misfit(row, members[i].Name, rows.Values[row][i], err)
 			}
 		}
 	}

@@ -4,7 +4,7 @@
 // data by rows or by columns, filters it, fits it to a schema and converts it, and
 // never changes it. Three representations are built in:
 //
-//	rows     []map[string]any, []Record and Rows
+//	rows     []map[string]any and other slices of maps, []Record and Rows
 //	structs  []T and []*T, with the tags that schema.Of describes
 //	columns  *Frame
 //
@@ -128,6 +128,11 @@ func derive[Optional any](t Table, native func(Optional) (any, error), viaRows f
 	if err != nil {
 		return Table{}, err
 	}
+	return t.rebuilt(rows)
+}
+
+// rebuilt returns the rows in the data's own Go type, if that can hold them.
+func (t Table) rebuilt(rows Rows) (Table, error) {
 	if own, ok := t.representation.(Rebuilder); ok {
 		if data, err := own.FromRowsLike(t.data, rows); !errors.Is(err, errors.ErrUnsupported) {
 			return t.holding(data, err)

@@ -222,6 +222,18 @@ func TestStructsNeverInventAZero(t *testing.T) {
 	expectError(t, err, "range")
 }
 
+func TestOtherMapsKeepTheirType(t *testing.T) {
+	type document map[string]any
+	if got := must(from([]document{{"a": "1"}}).Reconcile(columns("a: int64"), table.Rules{})).Data(); !reflect.DeepEqual(got, []document{{"a": int64(1)}}) {
+		t.Errorf("got %#v", got)
+	}
+	texts := from([]map[string]string{{"a": "1"}, {"a": "2"}})
+	if got := must(texts.FilterEq("a", 2)).Data(); !reflect.DeepEqual(got, []map[string]string{{"a": "2"}}) {
+		t.Errorf("got %#v", got)
+	}
+	expectRows(t, must(texts.Reconcile(columns("a: int64"), table.Rules{})), `[{"a":1} {"a":2}]`)
+}
+
 func TestConcatWidensWithoutLoss(t *testing.T) {
 	frame := func(column table.Column) table.Table { return from(must(table.NewFrame(column))) }
 	got := must(frame(table.NewColumn("v", []int64{1<<53 + 1})).Concat(frame(table.NewColumn("v", []float64{0.5})), frame(table.NewColumn("w", []bool{true}))))

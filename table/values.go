@@ -68,5 +68,6 @@ type Map = value.Map
 type Entry = value.Entry
 
 func misfit(row int, column string, v any, cause error) error {
+	v, _ = value.Normalize(v) // what has no Go form is left out
 	return &ValueError{Row: row + 1, Column: column, Value: value.Text(v), Cause: cause}
 }

@@ -17,6 +17,9 @@ import (
 func Declared(members []schema.Member) (fields []schema.Field, rename func([]string) []string) {
 	var partial []string
 	for _, m := range members {
+		if isLooseMap(m.GoType) && !m.Typed {
+			m.Type, m.Least = schema.JSON.Type(), schema.JSON.Type()
+		}
 		if field, ok := declared(m.Field, m.Least); ok {
 			fields = append(fields, field)
 			if holdsStruct(field.Type) && !m.Typed {
@@ -41,7 +44,7 @@ func holdsStruct(t schema.Type) bool {
 
 func declared(f schema.Field, least schema.Type) (_ schema.Field, ok bool) {
 	switch kind := f.Type.Kind; {
-	case kind == schema.Map && holdsStruct(f.Type.Elem()):
+	case kind == schema.Map && (holdsStruct(f.Type.Elem()) || !f.Type.Equal(least)):
 		f.Type = schema.JSON.Type()
 	case !kind.IsNested() && f.Type.Equal(least) || kind == schema.Time || kind == schema.Duration:
 	case kind == schema.Decimal:

@@ -40,12 +40,17 @@ type field struct {
 // and table.Record, which take them all.
 func Columns(row reflect.Type) ([]schema.Member, error) {
 	switch {
-	case row == reflect.TypeFor[map[string]any]() || row == reflect.TypeFor[value.Record]():
+	case isLooseMap(row) || row == reflect.TypeFor[value.Record]():
 		return nil, nil
 	case schema.ShapeOf(structOf(row)) != schema.StructShape:
 		return nil, fmt.Errorf("a row is a struct, a pointer to one, a map[string]any or a table.Record, not %s", row)
 	}
 	return schema.Members(structOf(row))
+}
+
+// isLooseMap reports whether t is map[string]any, under any name.
+func isLooseMap(t reflect.Type) bool {
+	return reflect.TypeFor[map[string]any]().AssignableTo(t) && t.Kind() == reflect.Map
 }
 
 // NewDecoder fails when the row type needs a column that the schema lacks.
@@ -100,7 +105,9 @@ func (d *Decoder) CannotFail(record arrow.RecordBatch) bool {
 func (d *Decoder) Decode(rows reflect.Value, record arrow.RecordBatch) []vector.Failure {
 	switch {
 	case d.row.Kind() == reflect.Map:
-		reflect.Copy(rows, reflect.ValueOf(ToRows(d.from, record).Maps()))
+		for i, m := range ToRows(d.from, record).Maps() {
+			rows.Index(i).Set(reflect.ValueOf(m))
+		}
 	case d.fields == nil:
 		reflect.Copy(rows, reflect.ValueOf(ToRows(d.from, record).Records()))
 	case d.row.Kind() == reflect.Pointer:

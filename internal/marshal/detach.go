@@ -2,6 +2,7 @@ package marshal
 
 import (
 	"reflect"
+	"sync"
 
 	"github.com/weft-data/weft/schema"
 )
@@ -16,22 +17,30 @@ func Refers(t reflect.Type) bool {
 	case reflect.Array:
 		return Refers(t.Elem())
 	case reflect.Struct:
-		for field := range t.Fields() {
-			if (field.IsExported() || field.Anonymous) && Refers(field.Type) {
-				return true
-			}
-		}
-		return false
+		return len(referringFields(t)) > 0
 	}
 	return schema.CanBeNull(t)
 }
 
+var referringCache sync.Map // a struct type to []int
+
+func referringFields(t reflect.Type) (positions []int) {
+	if known, ok := referringCache.Load(t); ok {
+		return known.([]int)
+	}
+	for field := range t.Fields() {
+		if (field.IsExported() || field.Anonymous) && field.Tag.Get("weft") != "-" && Refers(field.Type) {
+			positions = append(positions, field.Index[0])
+		}
+	}
+	referringCache.Store(t, positions)
+	return positions
+}
+
 func detach(v reflect.Value, depth int) {
 	if v.Kind() == reflect.Struct {
-		for i := range v.NumField() {
-			if field := v.Field(i); (field.CanSet() || field.Kind() == reflect.Struct) && v.Type().Field(i).Tag.Get("weft") != "-" {
-				detach(field, depth)
-			}
+		for _, i := range referringFields(v.Type()) {
+			detach(v.Field(i), depth)
 		}
 		return
 	}

@@ -211,7 +211,7 @@ func appendValue(into *vector.Column, v any, field *schema.Field, rules value.Ru
 func (t *Table) Record(row int) json.RawMessage {
 	var record value.Record
 	add := func(name string, v any, err error) {
-		if err != nil {
+		if v == nil && err != nil {
 			v = fmt.Sprint("unreadable: ", err)
 		}
 		record.Names, record.Values = append(record.Names, name), append(record.Values, v)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/weft-data/weft/schema"
@@ -115,7 +116,7 @@ func (a assigner) assign(into reflect.Value, v any) (err error) {
 		return ErrNullField
 	case v == nil:
 		return nil
-	case shape == schema.AnyShape:
+	case shape == schema.AnyShape && (KindOf(v) != schema.JSON || a.member.Typed):
 		return setAny(into, Plain(v))
 	case into.Type() == reflect.TypeFor[JSON]() || into.Type() == reflect.TypeFor[json.RawMessage]():
 		if v, err = toJSON(v); err != nil {
@@ -224,6 +225,8 @@ func (a assigner) moment(v any, kind schema.Kind) (any, error) {
 		return parseFinest(Text(v), *to)
 	case isDated(from) && (from != schema.Timestamp || a.Reconcile):
 		return changeMoment(v, to)
+	case from.IsNumber():
+		return nil, errors.New("is a number: say how it spells a time with the tag option format=, as in epoch_s or %Y%m%d")
 	}
 	return nil, Mismatch(KindOf(v).Type(), *to)
 }
@@ -270,7 +273,8 @@ func (a assigner) setNested(into reflect.Value, v any) error {
 	case isList && (kind == reflect.Slice || kind == reflect.Array):
 		return a.setList(into, list)
 	case isRecord && kind == reflect.Map:
-		return a.setMap(into, record.entries())
+		absent := func(e Entry) bool { return e.Value == nil && !a.inJSON && !schema.CanBeNull(into.Type().Elem()) }
+		return a.setMap(into, slices.DeleteFunc(record.entries(), absent)) // unioning gave it the other rows' keys
 	case isMap && kind == reflect.Map:
 		return a.setMap(into, entries)
 	case isRecord && kind == reflect.Struct:

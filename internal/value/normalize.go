@@ -20,7 +20,15 @@ var errTooDeep = fmt.Errorf("is nested more than %d deep, or contains itself", s
 // Normalize returns any Go value in the Go form of its type: an int as an int64, a
 // nil pointer, slice or map as nil, a struct or a map[string]any as a Record, and
 // so on. It never changes v, but the result may share its bytes.
-func Normalize(v any) (any, error) { return normalize(v, 0) }
+func Normalize(v any) (any, error) { return whole(normalize(v, 0)) }
+
+// whole drops what a failure left half made.
+func whole(v any, err error) (any, error) {
+	if err != nil {
+		return nil, err
+	}
+	return v, nil
+}
 
 // NeedsNormalizing reports whether [Normalize] has anything to change or check in v.
 func NeedsNormalizing(v any) bool {
@@ -246,7 +254,8 @@ func normalizeStruct(v reflect.Value, depth int) (any, error) {
 	return r, nil
 }
 
-// MemberValue returns one column's value from a Go struct or a pointer to one, in the type that its tag gives.
+// MemberValue returns one column's value from a Go struct or a pointer to one, in the type
+// that its tag gives. A value that does not fit that type comes with the error.
 func MemberValue(holder reflect.Value, m *schema.Member) (any, error) {
 	if isNil(holder) {
 		return nil, errors.New("the row is a nil pointer")
@@ -260,16 +269,20 @@ func memberValue(holder reflect.Value, m *schema.Member, depth int) (any, error)
 		return nil, nil
 	}
 	if m.Typed && m.Type.Kind == schema.JSON {
-		return fieldJSON(field)
+		return whole(fieldJSON(field))
 	}
-	v, err := normalize(field.Interface(), depth)
+	v, err := whole(normalize(field.Interface(), depth))
 	if err != nil || !m.Typed {
 		return v, err
 	}
 	if _, ok := v.(time.Time); ok && m.Zone == "" {
 		v = onOwnClock(field, m.Type.Kind)
 	}
-	return Convert(v, m.Field, true)
+	converted, err := Convert(v, m.Field, true)
+	if err != nil {
+		return v, err
+	}
+	return converted, nil
 }
 
 // onOwnClock reads a time that is tagged as having no zone in its own location,

@@ -11,7 +11,7 @@ type Record struct {
 
 // Get returns the value with the given name, or nil if there is none.
 func (r Record) Get(name string) any {
-	if at := slices.Index(r.Names, name); at >= 0 {
+	if at := slices.Index(r.Names, name); 0 <= at && at < len(r.Values) {
 		return r.Values[at]
 	}
 	return nil
