@@ -301,7 +301,8 @@ func TestLeavingAScan(t *testing.T) {
 		break
 	}
 	var last error
-	for _, last = range rows {
+	for _, err := range rows {
+		last = err
 	}
 	if bad, ok := errors.AsType[*batch.BadRow](last); !ok || bad.Line != 20_002 {
 		t.Errorf("got %v", last)
@@ -311,7 +312,8 @@ func TestLeavingAScan(t *testing.T) {
 			t.Errorf("recovered %v", got)
 		}
 	}()
-	for range rows {
+	for _, err := range rows {
+		check(t, err)
 		panic("mine")
 	}
 }

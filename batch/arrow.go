@@ -114,7 +114,7 @@ func like(data any, s schema.Schema, records ...arrow.RecordBatch) (any, error) 
 		return record, err
 	}
 	defer record.Release()
-	return arrow.Table(array.NewTableFromRecords(record.Schema(), []arrow.RecordBatch{record})), nil
+	return array.NewTableFromRecords(record.Schema(), []arrow.RecordBatch{record}), nil
 }
 
 func hasGoForms(fields []schema.Field) error {

@@ -136,7 +136,10 @@ func TestIteratorErrorsAndEarlyStops(t *testing.T) {
 	source := batch.FromTable(numbered(1<<40, func(i int) counter { produced++; return counter{i} }))
 	stream := must(source.Open(t.Context(), batch.Request{}))
 	defer stream.Close()
-	for range stream.Batches() {
+	for _, err := range stream.Batches() {
+		if err != nil {
+			t.Fatal(err)
+		}
 		break
 	}
 	if _, err := source.Open(t.Context(), batch.Request{}); err == nil || produced > 100_000 {
@@ -154,6 +157,14 @@ func TestIteratorMayReuseItsRow(t *testing.T) {
 		reused.Data[0], reused.Keys["i"] = byte(i), i
 		return reused
 	}), "Data: bytes, Keys: struct<i: int64>", `{"Data":"AA==","Keys":{"i":0}}`, `{"Data":"AQ==","Keys":{"i":1}}`)
+}
+
+func TestRowThatContainsItselfIsRefusedQuickly(t *testing.T) {
+	loop := object{}
+	loop["a"], loop["b"] = loop, loop
+	if got := convert(t, batch.Converter{}, slices.Values([]object{loop})); len(got.rejected) != 1 {
+		t.Errorf("got %+v", got)
+	}
 }
 
 func TestLongIteratorInfersFromEveryRow(t *testing.T) {

@@ -218,7 +218,7 @@ func valueTypes(t reflect.Type) (nominal, least Type) {
 }
 
 func (outer goTypes) container(t reflect.Type) (nominal, least Type, err error) {
-	shape, inner := ShapeOf(t), append(outer, t)
+	shape, inner := ShapeOf(t), append(slices.Clip(outer), t)
 	switch shape {
 	case StructShape:
 		members, err := outer.members(t)

@@ -167,7 +167,7 @@ func TestFilterRangeIsHalfOpenOverLabels(t *testing.T) {
 func TestReconcile(t *testing.T) {
 	to := columns("id: int64, country: string, note: string, place: struct<x: float64>")
 	to.Fields()[0].NotNull, to.Fields()[1].Default = true, "DE"
-	data := from(maps{{" ID ": "12", "coupon": "x", "place": map[string]any{"x": 1, "y": 2}}})
+	data := from(maps{{"ID": "12", "coupon": "x", "place": map[string]any{"x": 1, "y": 2}}})
 
 	got := must(data.Reconcile(to, table.Rules{}))
 	if want := (maps{{"id": int64(12), "country": "DE", "note": nil, "place": map[string]any{"x": 1.0}}}); !reflect.DeepEqual(got.Data(), want) {

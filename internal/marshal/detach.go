@@ -9,7 +9,7 @@ import (
 
 // Detach gives a settable value its own copy of all that it refers to through exported
 // fields, so that it survives an iterator that reuses its row.
-func Detach(v reflect.Value) { detach(v, 0) }
+func Detach(v reflect.Value) { new(detacher).detach(v, 0) }
 
 // Refers reports whether [Detach] has anything to do for values of a type.
 func Refers(t reflect.Type) bool {
@@ -37,22 +37,25 @@ func referringFields(t reflect.Type) (positions []int) {
 	return positions
 }
 
-func detach(v reflect.Value, depth int) {
+// detacher gives up at the first value that is too deep, which encoding refuses anyway.
+type detacher struct{ gaveUp bool }
+
+func (d *detacher) detach(v reflect.Value, depth int) {
 	if v.Kind() == reflect.Struct {
 		for _, i := range referringFields(v.Type()) {
-			detach(v.Field(i), depth)
+			d.detach(v.Field(i), depth)
 		}
 		return
 	}
-	if !v.CanSet() || depth > schema.MaxDepth || v.IsZero() { // what lies deeper is refused when it is encoded
+	if d.gaveUp = d.gaveUp || depth > 2*schema.MaxDepth; d.gaveUp || !v.CanSet() || v.IsZero() { // an interface adds a level
 		return
 	}
 	switch v.Kind() {
 	case reflect.Pointer:
-		v.Set(detached(v.Elem(), depth).Addr())
+		v.Set(d.detached(v.Elem(), depth).Addr())
 	case reflect.Interface:
 		if Refers(v.Elem().Type()) {
-			v.Set(detached(v.Elem(), depth))
+			v.Set(d.detached(v.Elem(), depth))
 		}
 	case reflect.Slice:
 		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
@@ -60,21 +63,21 @@ func detach(v reflect.Value, depth int) {
 	case reflect.Array:
 		if Refers(v.Type().Elem()) {
 			for i := range v.Len() {
-				detach(v.Index(i), depth+1)
+				d.detach(v.Index(i), depth+1)
 			}
 		}
 	case reflect.Map:
 		copied := reflect.MakeMapWithSize(v.Type(), v.Len())
 		for key, element := range v.Seq2() {
-			copied.SetMapIndex(key, detached(element, depth))
+			copied.SetMapIndex(key, d.detached(element, depth))
 		}
 		v.Set(copied)
 	}
 }
 
-func detached(v reflect.Value, depth int) reflect.Value {
+func (d *detacher) detached(v reflect.Value, depth int) reflect.Value {
 	copied := reflect.New(v.Type()).Elem()
 	copied.Set(v)
-	detach(copied, depth+1)
+	d.detach(copied, depth+1)
 	return copied
 }

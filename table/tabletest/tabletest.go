@@ -47,7 +47,7 @@ func TestRepresentation(t *testing.T, key string, limits Limits) {
 		for name, values := range map[string][]any{
 			"values": s.values, "no rows": nil, "some nulls": append([]any{nil}, s.values...), "only nulls": {nil, nil},
 		} {
-			held := (limits.Kinds == nil || slices.Contains(limits.Kinds, typ.Kind)) && !(limits.NoNulls && slices.ContainsFunc(values, isNull))
+			held := (limits.Kinds == nil || slices.Contains(limits.Kinds, typ.Kind)) && (!limits.NoNulls || !slices.ContainsFunc(values, isNull))
 			t.Run(s.typ+" "+name, func(t *testing.T) { checkTable(t, r, rowsOf(typ, values), held) })
 		}
 	}
