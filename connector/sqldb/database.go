@@ -120,7 +120,10 @@ func Hold[C any](ctx context.Context, pool *sql.DB) (conn C, release func(reusab
 	}()
 	select {
 	case conn = <-lent:
-		return conn, func(reusable bool) { returned <- reusable; <-ended }, nil
+		return conn, func(reusable bool) {
+			returned <- reusable
+			<-ended //nolint:errcheck // it only echoes reusable
+		}, nil
 	case err = <-ended:
 		return conn, nil, err
 	}

@@ -81,7 +81,7 @@ func (s *stored) clearPartitions(ctx context.Context, scope batch.Scope, written
 	}
 	var doomed int64
 	for _, key := range keys {
-		if _, err := scope.Decide(ctx, s.Table.String(), batch.Change{Key: key, Has: found.rows[key], Gets: written[key]}); err != nil {
+		if _, err := scope.Decide(ctx, s.String(), batch.Change{Key: key, Has: found.rows[key], Gets: written[key]}); err != nil {
 			return err
 		}
 		doomed += found.rows[key]

@@ -183,7 +183,7 @@ func (s *stored) query(ctx context.Context, columns []Column, where condition) (
 // open starts to read some columns. Where a snapshot can be held, the loose ones
 // are surveyed by a query of their own, so that the rest need no spool.
 func (s *stored) open(ctx context.Context, columns []Column, where condition) (*reading, Cursor, error) {
-	r := newReading(ctx, s.Table.String(), columns)
+	r := newReading(ctx, s.String(), columns)
 	var loose []Column
 	var at []int
 	for i, column := range columns {

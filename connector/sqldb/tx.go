@@ -56,15 +56,16 @@ func (w *tx) begin(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	// ALTER TABLE waits for the table's readers, and the source may be one.
 	into := w.quoted
-	if intent == batch.Upsert || w.router != nil || w.exists() && w.plan.needsDDL() {
+	switch {
+	// ALTER TABLE waits for the table's readers, and the source may be one.
+	case intent == batch.Upsert || w.router != nil || w.exists() && w.plan.needsDDL():
 		w.stage = newStage(w.target, w.plan)
 		into, err = w.stage.quoted, w.stage.create(ctx, w.plan.keys)
-	} else if intent != batch.Append || w.plan.needsDDL() || w.dialect.ReadsBlockWrites {
+	case intent == batch.Append && w.exists() && !w.dialect.ReadsBlockWrites:
+		err = w.makeRoom(ctx) // appends need not wait for each other
+	default:
 		err = w.claim(ctx)
-	} else {
-		err = w.makeRoom(ctx)
 	}
 	if err != nil {
 		return err
@@ -159,7 +160,7 @@ func (w *tx) Commit(ctx context.Context) error {
 	// Interrupting the commit would only hide its outcome.
 	if _, err := w.session.Exec(context.WithoutCancel(ctx), "COMMIT"); err != nil {
 		if isLost(err) {
-			return &Error{Where: w.Table.String(), Err: fmt.Errorf("the connection was lost during the commit, which may or may not have happened: %w", err),
+			return &Error{Where: w.String(), Err: fmt.Errorf("the connection was lost during the commit, which may or may not have happened: %w", err),
 				temporary: w.scope.Intent() == batch.Replace || w.scope.Intent() == batch.Upsert}
 		}
 		return w.explain(context.WithoutCancel(ctx), err)
@@ -185,7 +186,7 @@ func (w *tx) complete(ctx context.Context) error {
 	if !w.scope.Scheme.IsZero() {
 		return nil
 	}
-	_, err := w.scope.Decide(ctx, w.Table.String(), batch.Change{Has: w.had, Gets: w.written[partition.Key{}]})
+	_, err := w.scope.Decide(ctx, w.String(), batch.Change{Has: w.had, Gets: w.written[partition.Key{}]})
 	return err
 }
 

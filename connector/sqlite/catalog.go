@@ -108,7 +108,7 @@ func replaceType(create string, from, to sqldb.Column) (string, bool) {
 }
 
 func namesColumn(token, name string) bool {
-	if quote := token[:1]; strings.Contains("\"'`[", quote) {
+	if quote := token[:1]; strings.ContainsAny(quote, "\"'`[") {
 		token = strings.ReplaceAll(token[1:len(token)-1], quote+quote, quote)
 	}
 	return token == name

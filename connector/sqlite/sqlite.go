@@ -23,7 +23,7 @@ import (
 // spells it, sqlite:///relative and sqlite:////absolute.
 func Path(location string) (string, error) {
 	if sqldb.Scheme(location) != "sqlite" {
-		return "", errors.New("the location does not start with sqlite:")
+		return "", errors.New("the location is not of the form sqlite:PATH")
 	}
 	_, path, _ := strings.Cut(location, ":")
 	if rest, isURL := strings.CutPrefix(path, "//"); isURL {
@@ -115,12 +115,26 @@ func connect(ctx context.Context, path string, access sqldb.Access) (*sqlite3.Co
 	case absent:
 		err = fs.ErrNotExist
 	case err == nil && access != sqldb.Write:
-		// Not mode=ro, which could not roll back what a killed writer left.
-		name = (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(name), "/"), RawQuery: "mode=rw"}).String()
+		return connectExisting(ctx, name)
 	}
 	if err != nil {
 		return nil, err
 	}
+	return openConn(ctx, name)
+}
+
+// connectExisting opens for writing where it may, since only then can SQLite roll
+// back what a killed writer left. The session makes the connection read-only.
+func connectExisting(ctx context.Context, path string) (*sqlite3.Conn, error) {
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	conn, err := openConn(ctx, uri.String()+"?mode=rw")
+	if errors.Is(err, sqlite3.CANTOPEN) {
+		return openConn(ctx, uri.String()+"?mode=ro")
+	}
+	return conn, err
+}
+
+func openConn(ctx context.Context, name string) (*sqlite3.Conn, error) {
 	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, mostMemory), name)
 	if err != nil {
 		return nil, err

@@ -54,6 +54,16 @@ func TestOnlyAWriteCreatesTheFile(t *testing.T) {
 	db.Write("v\n1\n", sqltest.Append).Succeeds()
 }
 
+func TestAWriteProtectedFileIsASource(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.db")
+	db := sqltest.DB{T: t, Database: sqlite.OpenFile(path)}
+	db.Write("v\n1\n", sqltest.Append).Succeeds()
+	if err := os.Chmod(path, 0o444); err != nil {
+		t.Fatal(err)
+	}
+	db.Values(1)
+}
+
 func TestSourcesWriteNoOtherFile(t *testing.T) {
 	db, other := open(t), filepath.Join(t.TempDir(), "other.db")
 	db.Exec("CREATE TABLE t (v)")

@@ -129,7 +129,7 @@ func affinity(declared string) schema.Kind {
 		return schema.String
 	case has("BLOB"):
 		return schema.Bytes
-	case has("REAL", "FLOA", "DOUB"):
+	case has("REAL", "FLOA", "DOUB"): //nolint:misspell // SQLite's own rule
 		return schema.Float64
 	case upper == "":
 		return schema.Null

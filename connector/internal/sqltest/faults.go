@@ -17,7 +17,7 @@ import (
 var faultCases = map[string]func(DB){
 	"concurrent writes leave one copy": func(db DB) {
 		const text = "k,at\n1,2026-03-01\n2,2026-03-01\n"
-		for _, scope := range []batch.Scope{daily("2026-03-01", ""), Replace, Upsert("k")} {
+		for _, scope := range []batch.Scope{daily("2026-03-01"), Replace, Upsert("k")} {
 			db.Exec("DROP TABLE IF EXISTS t") // they also race to create it
 			var writers sync.WaitGroup
 			for range 4 {
@@ -75,7 +75,7 @@ var faultCases = map[string]func(DB){
 func (db DB) begin(text Text) batch.Tx {
 	stream := Must(text.Open(db.Context(), batch.Request{Settled: true}))
 	defer stream.Close()
-	tx := Must(db.Table("", "t").Begin(db.Context(), stream.Schema(), daily("2026-03-02", "")))
+	tx := Must(db.Table("", "t").Begin(db.Context(), stream.Schema(), daily("2026-03-02")))
 	db.Cleanup(func() { _ = tx.Abort(db.Context()) })
 	for rows, err := range stream.Batches() {
 		if err = errors.Join(err, tx.Write(db.Context(), partition.Key{}, rows)); err != nil {

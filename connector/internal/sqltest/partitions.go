@@ -9,8 +9,8 @@ import (
 
 const days = "at,v\n2026-03-01T10:00:00Z,1\n2026-03-02T10:00:00Z,2\n2026-03-03T00:00:00Z,3\n"
 
-func daily(window string, mode batch.Mode) batch.Scope {
-	return Partitioned("at:day", "", window, mode)
+func daily(window string) batch.Scope {
+	return Partitioned("at:day", "", window, "")
 }
 
 // Values requires the values of the table's column v.
@@ -35,7 +35,7 @@ func (db DB) inWindow(scope batch.Scope, want ...int) {
 
 var partitionCases = map[string]func(DB){
 	"an absent table has no partitions": func(db DB) {
-		db.Equal(fmt.Sprint(db.Table("", "t").Partitions(db.Context(), daily("", "").Scheme)), "[] <nil>")
+		db.Equal(fmt.Sprint(db.Table("", "t").Partitions(db.Context(), daily("").Scheme)), "[] <nil>")
 	},
 	"the database finds a short day": func(db DB) {
 		scope := Partitioned("at:day", "Europe/Berlin", "2025-03-30", "")
@@ -63,7 +63,7 @@ var partitionCases = map[string]func(DB){
 	},
 	"times in a text column": func(db DB) {
 		db.Exec("CREATE TABLE t (at VARCHAR(40), v INTEGER)", "INSERT INTO t VALUES ('2025-05-07T01:00:00+09:00', 1), ('2025-05-07 00:00:00', 2), ('soon', 3)")
-		db.Write("at,v\n2025-05-06,4\n", daily("2025-05-06", "")).Succeeds()
+		db.Write("at,v\n2025-05-06,4\n", daily("2025-05-06")).Succeeds()
 		db.Values(4, 2, 3)
 	},
 	"values compare exactly under any collation": func(db DB) {
