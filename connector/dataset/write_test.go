@@ -8,7 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/batch/batchtest"
@@ -188,6 +191,26 @@ func TestRunThatAnotherOvertakes(t *testing.T) {
 	}
 	f.expect(batch.Request{}, "at: date, v: float64, code: string, note: string",
 		`{"at":"2026-03-01","v":0.5,"code":"a","note":null}`, `{"at":"2026-03-02","v":2.0,"code":null,"note":"x"}`)
+}
+
+func TestReadingDuringReruns(t *testing.T) {
+	f := newFixture(t, "")
+	f.write(threeDays, f.daily(""))
+	var reruns errgroup.Group
+	var done atomic.Bool
+	reruns.Go(func() (err error) {
+		defer done.Store(true)
+		for n := 0; n < 30 && err == nil; n++ {
+			_, err = f.try(threeDays+batchtest.CSV(strings.Repeat("2026-03-02,7\n", n%2*500)), f.daily("2026-03-02"))
+		}
+		return err
+	})
+	defer func() { f.must(reruns.Wait()) }()
+	for !done.Load() {
+		if _, rows := batchtest.Read(t, f.Dataset, batch.Request{}); len(rows) != 3 && len(rows) != 503 {
+			t.Fatalf("read %d rows", len(rows))
+		}
+	}
 }
 
 func TestLeftoversAreIgnoredAndRemoved(t *testing.T) {

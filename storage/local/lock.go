@@ -76,10 +76,10 @@ func inNewDir(dir string, create func() error) (err error) {
 // hold opens and locks a file, which it creates if need be. It returns nil if a
 // live writer has the file.
 func hold(path string) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
-	if errors.Is(err, fs.ErrPermission) {
-		if readOnly, readErr := os.Open(path); readErr == nil {
-			file, err = readOnly, nil // another user's
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666) // never through a symlink
+	if errors.Is(err, fs.ErrExist) {
+		if file, err = os.OpenFile(path, os.O_RDWR, 0); errors.Is(err, fs.ErrPermission) {
+			file, err = os.Open(path) // another user's
 		}
 	}
 	if err != nil {

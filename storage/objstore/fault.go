@@ -1,6 +1,7 @@
 package objstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,7 +68,7 @@ func answer(err error) (status int, reason string) {
 	}
 	if e, ok := errors.AsType[*awshttp.ResponseError](err); ok && e.HTTPStatusCode() >= http.StatusMultipleChoices {
 		if api, ok := errors.AsType[smithy.APIError](err); ok {
-			return e.HTTPStatusCode(), api.ErrorCode() + ": " + strings.TrimSuffix(api.ErrorMessage(), ".")
+			return e.HTTPStatusCode(), cmp.Or(strings.TrimSuffix(api.ErrorMessage(), "."), api.ErrorCode())
 		}
 		return e.HTTPStatusCode(), e.Response.Status
 	}
