@@ -137,7 +137,7 @@ func (d *dialect) trimEmpty(text []byte) []byte {
 
 // countLines counts the line ends in text that does not stop between CR and LF.
 func countLines(text []byte) (lines int64) {
-	var masks [128]bytescan.Masks
+	var masks [32]bytescan.Masks
 	var last [bytescan.Word]byte
 	var afterCR uint64
 	for len(text) > 0 {

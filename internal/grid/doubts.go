@@ -102,7 +102,7 @@ func (h *Header) footerNotice(last []Row) (batch.Notice, bool) {
 }
 
 func (h *Header) looksLikeFooter(row Row, afterGap bool) bool {
-	column := slices.IndexFunc(row.Cells, func(cell string) bool { return !isBlank(cell) })
+	column := slices.IndexFunc(row.Cells, isFilled)
 	label := row.Cells[column]
 	above := slices.DeleteFunc(slices.Clone(h.top), func(other Row) bool {
 		return other.number() > max(row.number()-FooterRows, h.top[0].number()) // it may be part of the footer

@@ -16,6 +16,8 @@ type Row struct {
 
 func isBlank(cell string) bool { return len(value.Trim([]byte(cell))) == 0 }
 
+func isFilled(cell string) bool { return !isBlank(cell) }
+
 func (r Row) filled() (n int) {
 	for _, cell := range r.Cells {
 		if !isBlank(cell) {
@@ -26,7 +28,7 @@ func (r Row) filled() (n int) {
 }
 
 // IsEmpty reports whether the row has no values.
-func (r Row) IsEmpty() bool { return r.filled() == 0 }
+func (r Row) IsEmpty() bool { return !slices.ContainsFunc(r.Cells, isFilled) }
 
 func (r Row) cell(column int) string {
 	if column < len(r.Cells) {

@@ -64,5 +64,5 @@ func (h *Header) isOneColumn(rows []Row, header int) bool {
 
 // excerpt quotes the row's first value.
 func (r Row) excerpt() string {
-	return fmt.Sprintf("%.40q", r.Cells[slices.IndexFunc(r.Cells, func(cell string) bool { return !isBlank(cell) })])
+	return fmt.Sprintf("%.40q", r.Cells[slices.IndexFunc(r.Cells, isFilled)])
 }
