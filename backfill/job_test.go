@@ -119,8 +119,12 @@ func TestOneSchemaInAnyOrder(t *testing.T) {
 		"shaped": {"csv", `[{type: rename_columns, mapping: {a: b, b: a}}, {type: conform, types: {c: float32}}, {type: filter, where: "late is null or late > 1"}]`, []string{
 			"at,a,b,c\n@,1.50,1,1\n", "at,a,b,c,late\n@,x,2.5,2,2\n@,y,3,3,1\n", "at,a,b,c\n",
 		}},
-		"nested": {"jsonl", "[]", nestedDays},
-		"flat":   {"jsonl", "[{type: normalize, flatten: true, snake_case: true}]", nestedDays},
+		"two readings": {"csv", "[]", []string{
+			"at;due;sent;price\n@;04/05/2026;04/05/2026;1.250\n", "at;due;sent;price\n@;25/05/2026;05/25/2026;3,5\n", "at;due;sent;price\n@;;01/02/2026;1,250\n",
+		}},
+		"no records": {"json", "[{type: conform, types: {v: float32}}]", []string{`[]`, `[{"at":"@","v":1}]`, `[{"at":"@","w":1}]`}},
+		"nested":     {"jsonl", "[]", nestedDays},
+		"flat":       {"jsonl", "[{type: normalize, flatten: true, snake_case: true}]", nestedDays},
 	} {
 		for _, order := range [][]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
 			t.Run(fmt.Sprint(name, order), func(t *testing.T) {

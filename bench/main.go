@@ -23,6 +23,7 @@ var suites = map[string]func(*lab) []comparison{
 	"streams":    streamSuite,
 	"commands":   commandSuite,
 	"databases":  databaseSuite,
+	"backfill":   backfillSuite,
 	"costs":      costSuite,
 	"xlsx":       workbookSuite,
 	"partitions": partitionSuite,

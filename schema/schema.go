@@ -22,6 +22,9 @@ type Field struct {
 	Description string
 	// Remark says why inference chose the type. A schema file shows it as a comment.
 	Remark string
+	// Convention is how inference settled the values that read two ways, such as
+	// 04/05/2025. Declared with the type, it reads more text of the column alike.
+	Convention string
 }
 
 // Schema is an ordered list of columns. The zero Schema has none.

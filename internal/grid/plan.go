@@ -37,7 +37,7 @@ func (o *Options) Plan(e *Evidence, request batch.Request) (*Plan, error) {
 	var fields []schema.Field
 	for i, c := range e.kept(request) {
 		planned := plannedColumn{c.column, o.reading(c), c.Seed(), c.IsText()}
-		field := schema.Field{Name: c.name, Type: planned.reading.Type(), Remark: o.explain(c).Remark}
+		field := schema.Field{Name: c.name, Type: planned.reading.Type(), Remark: o.explain(c).Remark, Convention: c.Convention().String()}
 		if c.declared != nil {
 			field.Type = c.declared.Type
 		}
@@ -53,7 +53,7 @@ func (o *Options) Plan(e *Evidence, request batch.Request) (*Plan, error) {
 func (o *Options) reading(c *columnEvidence) value.Reading {
 	switch {
 	case c.parser != nil:
-		return value.Reading{Convention: c.Convention()}
+		return value.Reading{Convention: c.Convention().Or(c.declared.Convention)}
 	case c.declared != nil || o.Text:
 		return value.Reading{Kind: schema.String}
 	}

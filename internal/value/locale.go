@@ -1,5 +1,10 @@
 package value
 
+import (
+	"cmp"
+	"strings"
+)
+
 // Locale is what is known beforehand about how a file spells its values.
 type Locale struct {
 	Mark       byte    // the decimal mark that the user gave, or 0
@@ -22,3 +27,23 @@ const (
 	dayFirst dayOrder = iota + 1
 	monthFirst
 )
+
+var orderNames = [...]string{dayFirst: "day first", monthFirst: "month first"}
+
+// String spells the convention for [schema.Field]. The zero Convention is empty.
+func (c Convention) String() string {
+	return strings.Trim(string(rune(c.mark)), "\x00") + orderNames[c.order]
+}
+
+// Or fills what c leaves open from the spelling of another convention.
+func (c Convention) Or(text string) Convention {
+	if at := strings.IndexAny(text, ".,"); at >= 0 {
+		c.mark = cmp.Or(c.mark, text[at])
+	}
+	for _, order := range []dayOrder{dayFirst, monthFirst} {
+		if strings.HasSuffix(text, orderNames[order]) {
+			c.order = cmp.Or(c.order, order)
+		}
+	}
+	return c
+}
