@@ -166,8 +166,7 @@ var keyMasks = func() (masks [17][2]uint64) {
 // indexTexts is indexNumbers for byte arrays, which must have slack.
 func (d *dictionary) indexTexts(indexes []int32, plain []byte) []byte {
 	d.reserve(0, len(indexes))
-	d.keys = vector.Grow(d.keys, len(indexes)*textKeyBytes)
-	keys := vector.View[textKey](d.keys[:cap(d.keys)])
+	keys := vector.View[textKey](d.keys)
 	table, shift := d.slots()
 	start := 0
 	for i := range indexes {
@@ -189,16 +188,21 @@ func (d *dictionary) indexTexts(indexes []int32, plain []byte) []byte {
 			slot = (slot + 1) & uint64(len(table)-1)
 		}
 		if at == 0 {
-			keys[d.count] = textKey{head, tail, uint64(len(d.values))}
-			copy(extend(&d.values, size), plain[start:])
-			d.count++
+			keys = d.addText(head, tail, plain[start:start+size])
 			at, table[slot] = d.count, uint16(d.count)
 		}
 		indexes[i] = int32(at - 1)
 		start += size
 	}
-	d.keys = d.keys[:d.count*textKeyBytes]
 	return plain[start:]
+}
+
+// addText returns all the keys, which may have moved.
+func (d *dictionary) addText(head, tail uint64, plain []byte) []textKey {
+	vector.View[textKey](extend(&d.keys, textKeyBytes))[0] = textKey{head, tail, uint64(len(d.values))}
+	copy(extend(&d.values, len(plain)), plain)
+	d.count++
+	return vector.View[textKey](d.keys)
 }
 
 func (d *dictionary) size() int { return len(d.values) + len(d.table) + len(d.keys) }

@@ -18,8 +18,8 @@ const (
 	// once, since some writers make each chunk a single page. A larger group is
 	// read alone, a page of each column at a time.
 	readAheadBytes = 64 << 20
-	// batchesAhead is how many batches an open row group may have waiting.
-	batchesAhead = 4
+	// waitingBytes is how much an open row group may decode ahead of its turn.
+	waitingBytes = 4 << 20
 	batchBytes   = 1 << 20
 	maxBatchRows = 32 << 10
 	// Below minColumnBytes for each column, a batch costs more than its values do.
@@ -76,7 +76,8 @@ func (s *groupScan) fill(ctx context.Context) {
 		if group.NumRows == 0 {
 			continue
 		}
-		g := &openGroup{batches: make(chan batch.Batch, batchesAhead), weight: s.unpackedSize(group)}
+		g := &openGroup{batches: make(chan batch.Batch, waitingBytes/s.batchTarget())}
+		g.weight = s.unpackedSize(group) + minColumnBytes*int64(len(s.leaves))
 		if len(s.open) > 0 && s.weight+g.weight > readAheadBytes {
 			return
 		}
@@ -105,6 +106,10 @@ func (s *source) unpackedSize(group *rowGroup) (size int64) {
 	return size
 }
 
+func (s *source) batchTarget() int64 {
+	return int64(min(max(batchBytes, minColumnBytes*len(s.leaves)), maxBatchBytes/2))
+}
+
 // readGroup sends a group's rows to a channel that is always drained.
 func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64, out chan<- batch.Batch) error {
 	if s.excludes(group) {
@@ -113,7 +118,7 @@ func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64,
 	}
 	readers := s.leafReaders(group, s.leaves)
 	defer freeReaders(readers)
-	target := int64(min(max(batchBytes, minColumnBytes*len(readers)), maxBatchBytes))
+	target := s.batchTarget()
 	unpacked := s.unpackedSize(group)
 	threads := min(parallel.Threads(ctx), int(1+unpacked/taskBytes))
 	// Encoding hides how large rows are, so each batch is sized by the one before.

@@ -25,7 +25,7 @@ const (
 	weighEvery = 8 << 20
 	// The columns' open pages share openBytes, within these limits for each.
 	openBytes    = 12 << 20
-	minPageBytes = 4 << 10
+	minPageBytes = 4<<10 - slack
 	maxPageBytes = 256<<10 - slack
 	// sliceBytes is the most input that is taken between chances to end a page.
 	sliceBytes = 2 << 20
