@@ -23,8 +23,8 @@ func bufferOf(a arrow.Array, i int) []byte {
 	return nil
 }
 
-// offsetsOf returns the a.Len()+1 offsets of a string, binary, list or map array.
-func offsetsOf(a arrow.Array) []int32 {
+// OffsetsOf returns the a.Len()+1 offsets of a string, binary, list or map array.
+func OffsetsOf(a arrow.Array) []int32 {
 	if a.Len() == 0 {
 		return []int32{0}
 	}
@@ -39,7 +39,7 @@ type Texts struct {
 
 // TextsOf borrows the memory of a.
 func TextsOf(a arrow.Array) Texts {
-	return Texts{offsetsOf(a), bufferOf(a, 2)}
+	return Texts{OffsetsOf(a), bufferOf(a, 2)}
 }
 
 // At returns one row's bytes.
@@ -87,7 +87,7 @@ func copyValidity(a arrow.Array) (bitmap *memory.Buffer, nulls int) {
 // buffers, which follow the validity bitmap, and the children.
 func withNullsOf(like arrow.Array, t arrow.DataType, children []arrow.Array, buffers ...*memory.Buffer) arrow.Array {
 	validity, nulls := copyValidity(like)
-	return assemble(t, like.Len(), append([]*memory.Buffer{validity}, buffers...), children, nulls)
+	return Assemble(t, like.Len(), append([]*memory.Buffer{validity}, buffers...), children, nulls)
 }
 
 // childrenOf borrows a struct's fields, which line up with its rows, or a
@@ -109,7 +109,7 @@ func childrenOf(a arrow.Array) []arrow.Array {
 // elementsOf returns the parts of a list's or map's children that its rows
 // span. The caller releases them.
 func elementsOf(a arrow.Array) []arrow.Array {
-	offsets, children := offsetsOf(a), childrenOf(a)
+	offsets, children := OffsetsOf(a), childrenOf(a)
 	for i, child := range children {
 		children[i] = array.NewSlice(child, int64(offsets[0]), int64(offsets[a.Len()]))
 	}
@@ -119,7 +119,7 @@ func elementsOf(a arrow.Array) []arrow.Array {
 // withElements returns a list or map with other children in place of those from
 // elementsOf. It takes them over.
 func withElements(a arrow.Array, t arrow.DataType, children []arrow.Array) arrow.Array {
-	offsets := offsetsOf(a)
+	offsets := OffsetsOf(a)
 	buffer, rebased := allocValues[int32](len(offsets))
 	for i, offset := range offsets {
 		rebased[i] = offset - offsets[0]

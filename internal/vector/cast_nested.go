@@ -128,7 +128,7 @@ func (c *Cast) planElements(from schema.Type, rules Rules) error {
 	c.Field.Type.Fields[last].Type, c.Dropped = element.Field.Type, element.Dropped
 	target := ArrowType(c.Field.Type)
 	c.convert = func(a arrow.Array) (arrow.Array, []Failure) {
-		children, offsets := elementsOf(a), offsetsOf(a)
+		children, offsets := elementsOf(a), OffsetsOf(a)
 		defer children[last].Release()
 		var failures []Failure
 		children[last], failures = element.Apply(children[last])

@@ -28,7 +28,7 @@ func (c *Column) Finish() arrow.Array {
 	}
 	validity, nulls := c.takeValidity()
 	buffers := append([]*memory.Buffer{validity}, c.takeBuffers()...)
-	return assemble(c.dataType, c.rows, buffers, children, nulls)
+	return Assemble(c.dataType, c.rows, buffers, children, nulls)
 }
 
 func (c *Column) takeValidity() (bitmap *memory.Buffer, nulls int) {
@@ -49,7 +49,7 @@ func (c *Column) takeBuffers() []*memory.Buffer {
 	case c.typ.Kind == schema.Struct:
 		return nil
 	case c.typ.Kind == schema.Bool:
-		values = packBools(values)
+		values = PackBools(values)
 	case isTime32(c.typ):
 		narrow := View[int32](values)
 		for i, units := range View[int64](values) {
@@ -63,8 +63,8 @@ func (c *Column) takeBuffers() []*memory.Buffer {
 	return append([]*memory.Buffer{Wrap(values)}, text...)
 }
 
-// packBools turns a byte for each value into a bit, in place.
-func packBools(values []byte) []byte {
+// PackBools turns each byte of a pooled buffer into a bit, in place.
+func PackBools(values []byte) []byte {
 	size := bitmapBytes(len(values))
 	clear(values[len(values) : 8*size])
 	for i, word := range View[uint64](values[:8*size]) {
@@ -73,8 +73,9 @@ func packBools(values []byte) []byte {
 	return values[:size]
 }
 
-// assemble takes over its buffers and children. A map's children are its keys and values.
-func assemble(t arrow.DataType, rows int, buffers []*memory.Buffer, children []arrow.Array, nulls int) arrow.Array {
+// Assemble returns an array that takes over its buffers, the first of which is the
+// validity bitmap, and its children. A map's children are its keys and values.
+func Assemble(t arrow.DataType, rows int, buffers []*memory.Buffer, children []arrow.Array, nulls int) arrow.Array {
 	defer releaseBuffers(buffers)
 	defer releaseAll(children)
 	childData := make([]arrow.ArrayData, len(children))

@@ -67,10 +67,10 @@ func nestedGetter(t schema.Type, a arrow.Array) func(row int) any {
 	}
 	switch t.Kind {
 	case schema.List:
-		offsets := offsetsOf(a)
+		offsets := OffsetsOf(a)
 		return func(row int) any { return collect(offsets[row], offsets[row+1], getters[0]) }
 	case schema.Map:
-		offsets := offsetsOf(a)
+		offsets := OffsetsOf(a)
 		entry := func(at int) value.Entry { return value.Entry{Key: getters[0](at), Value: getters[1](at)} }
 		return func(row int) any { return value.Map(collect(offsets[row], offsets[row+1], entry)) }
 	}

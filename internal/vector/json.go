@@ -91,12 +91,12 @@ func compositeFormatter(t schema.Type, a arrow.Array) Formatter {
 	case schema.Struct:
 		return Object("", t.Fields, childrenOf(a), "").Formatter()
 	case schema.List:
-		return sequence('[', offsetsOf(a), JSON(t.Elem(), childrenOf(a)[0]), ']')
+		return sequence('[', OffsetsOf(a), JSON(t.Elem(), childrenOf(a)[0]), ']')
 	case schema.Map:
 		children := childrenOf(a)
 		key, item := keyFormatter(t.Key(), children[0]), JSON(t.Elem(), children[1])
 		entry := func(dst []byte, row int) []byte { return item(append(key(dst, row), ':'), row) }
-		return sequence('{', offsetsOf(a), entry, '}')
+		return sequence('{', OffsetsOf(a), entry, '}')
 	}
 	return func(dst []byte, row int) []byte { return appendForeign(dst, a, row) }
 }

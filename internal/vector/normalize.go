@@ -167,7 +167,7 @@ func decode(values arrow.Array, indexes []int32, t schema.Type, target arrow.Dat
 			nulls, indexes[row] = append(nulls, row), 0
 		}
 	}
-	if isText(t) && spanOf(offsetsOf(plain), indexes) > math.MaxInt32 {
+	if isText(t) && spanOf(OffsetsOf(plain), indexes) > math.MaxInt32 {
 		return nil, ErrTooLarge
 	}
 	taken := TakeArray(plain, indexes)

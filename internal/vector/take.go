@@ -40,7 +40,7 @@ func TakeArray(a arrow.Array, rows []int32) arrow.Array {
 	case *array.String, *array.Binary:
 		buffers = takeTexts(TextsOf(a), rows)
 	case *array.List, *array.Map:
-		offsets, elements := takeSpans(offsetsOf(a), rows)
+		offsets, elements := takeSpans(OffsetsOf(a), rows)
 		buffers, children = append(buffers, offsets), takeEach(childrenOf(a), elements)
 	case *array.Struct:
 		children = takeEach(childrenOf(a), rows)
@@ -62,7 +62,7 @@ func takeWith(a arrow.Array, rows []int32, children []arrow.Array, buffers ...*m
 		validity = Wrap(takeBits(v.bitmap, v.offset, rows))
 		nulls = len(rows) - bitutil.CountSetBits(validity.Bytes(), 0, len(rows))
 	}
-	return assemble(a.DataType(), len(rows), append([]*memory.Buffer{validity}, buffers...), children, nulls)
+	return Assemble(a.DataType(), len(rows), append([]*memory.Buffer{validity}, buffers...), children, nulls)
 }
 
 func takeBits(bitmap []byte, offset int, rows []int32) []byte {
@@ -71,7 +71,7 @@ func takeBits(bitmap []byte, offset int, rows []int32) []byte {
 		at := uint(offset + int(row))
 		taken[i] = bitmap[at>>3] >> (at & 7)
 	}
-	return packBools(taken)
+	return PackBools(taken)
 }
 
 func takeFixed(a arrow.Array, width int, rows []int32) *memory.Buffer {
@@ -158,7 +158,7 @@ func takeUnion(a array.Union, rows []int32) arrow.Array {
 		}
 		children[i] = TakeArray(a.Field(i), members[i])
 	}
-	return assemble(a.DataType(), len(rows), buffers, children, 0)
+	return Assemble(a.DataType(), len(rows), buffers, children, 0)
 }
 
 // takeSlices serves the rare layouts that occur only inside foreign types.
