@@ -51,8 +51,7 @@ func (c commit) mark(ctx context.Context, marker string) error {
 	if err != nil {
 		return err
 	}
-	defer draft.Discard()
-	return draft.Publish()
+	return errors.Join(draft.Publish(), draft.Discard())
 }
 
 func (c commit) stageSidecar(ctx context.Context) (storage.Move, error) {
@@ -69,9 +68,8 @@ func (c commit) stageSidecar(ctx context.Context) (storage.Move, error) {
 	if err != nil {
 		return move, err
 	}
-	defer draft.Discard()
 	if _, err := draft.Write(append(text, '\n')); err != nil {
-		return move, err
+		return move, errors.Join(err, draft.Discard())
 	}
 	move.Path, move.Replaces = path, old.Version
 	return move, draft.Publish()

@@ -3,6 +3,7 @@ package objstore
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -133,9 +134,8 @@ func (s stage) put(ctx context.Context, move storage.Move, large chan struct{}) 
 	if err != nil {
 		return err
 	}
-	defer draft.Discard()
 	if _, err := io.Copy(draft, file); err != nil {
-		return err
+		return errors.Join(err, draft.Discard())
 	}
 	return draft.Publish()
 }
