@@ -32,6 +32,7 @@ type column struct {
 	value func(row int) (any, error)
 	// put, if set, takes the values in memory.
 	put    put
+	bulk   bulk // set only beside put, when every row has its value in place
 	memory memory
 	// loose, if set, returns a row's value as it is held, in any Go type.
 	loose func(row int) any
@@ -91,6 +92,7 @@ func FromFrame(frame *table.Frame) *Table {
 		c := column{field: streamField(from.Field()), memory: memoryOf(reflect.ValueOf(values))}
 		c.value = func(row int) (any, error) { return from.Value(row), nil }
 		c.put, c.memory.nulls = compilePut(reflect.TypeOf(values).Elem(), c.field), nulls
+		c.addBulk(reflect.TypeOf(values).Elem())
 		columns = append(columns, c)
 	}
 	return newTable(frame.Len(), columns, exact)
@@ -122,7 +124,14 @@ func memberColumn(slice reflect.Value, m *schema.Member, to schema.Field) column
 	c.value = func(row int) (any, error) { return value.MemberValue(slice.Index(row), m) }
 	c.put, c.memory.offset = compileMemberPut(structOf(slice.Type().Elem()), m, c.field)
 	c.memory.indirect = slice.Type().Elem().Kind() == reflect.Pointer
+	c.addBulk(m.GoType)
 	return c
+}
+
+func (c *column) addBulk(from reflect.Type) {
+	if c.put != nil && !c.memory.indirect && c.memory.nulls == nil {
+		c.bulk = compileBulk(from)
+	}
 }
 
 // streamField drops what only concerns reading text, and writes mixed values as JSON.
@@ -178,6 +187,12 @@ func (t *Table) Encode(start, end int) (record arrow.RecordBatch, failures []vec
 
 func (c *column) encode(into *vector.Column, start, end int, rules value.Rules, failures []vector.Failure) []vector.Failure {
 	first := start - into.Len()
+	if c.bulk != nil {
+		if c.bulk(into, c.memory.at(start), c.memory.stride, end-start) {
+			return failures
+		}
+		into.Truncate(start - first)
+	}
 	for row := start; row < end; row++ {
 		if c.put != nil {
 			if p := c.memory.at(row); p != nil && c.put(into, p) {

@@ -92,6 +92,13 @@ func fill(r *rand.Rand, v reflect.Value, fine bool) {
 	}
 }
 
+func pointersTo(rows []sample) (pointers []*sample) {
+	for i := range rows {
+		pointers = append(pointers, &rows[i])
+	}
+	return pointers
+}
+
 func TestShortCutsGiveWhatTheRulesGive(t *testing.T) {
 	for seed := range int64(6) {
 		r := rand.New(rand.NewSource(seed))
@@ -105,7 +112,11 @@ func TestShortCutsGiveWhatTheRulesGive(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		encoded, err := marshal.FromStructs(reflect.ValueOf(want))
+		var data any = want
+		if seed%3 == 0 {
+			data = pointersTo(want)
+		}
+		encoded, err := marshal.FromStructs(reflect.ValueOf(data))
 		if err != nil || !encoded.Schema().Equal(slow.Schema) {
 			t.Fatalf("seed %d: got %s, %v\nwant %s", seed, encoded.Schema(), err, slow.Schema)
 		}
@@ -128,6 +139,15 @@ func TestShortCutsGiveWhatTheRulesGive(t *testing.T) {
 		if len(failures) > 0 || err != nil || !reflect.DeepEqual(got, want[3:]) || !reflect.DeepEqual(byRules, want) {
 			t.Fatalf("seed %d: the decoded rows differ: %v, %v", seed, failures, err)
 		}
+	}
+}
+
+func TestHalvesOfACharacterAreNoText(t *testing.T) {
+	encoded, _ := marshal.FromStructs(reflect.ValueOf([]struct{ Text string }{{"é"}, {"é"[:1]}, {"é"[1:]}}))
+	record, failures := encoded.Encode(0, 3)
+	defer record.Release()
+	if len(failures) != 2 || failures[0].Row != 1 || failures[1].Row != 2 {
+		t.Errorf("got %v", failures)
 	}
 }
 
