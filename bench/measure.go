@@ -49,6 +49,7 @@ func (l *lab) measure(c comparison, runs int) []result {
 	if l.alone {
 		contenders = contenders[:1]
 	}
+	contenders[0].run() // untimed, so that every tool finds the input in the page cache
 	all := make([][]result, len(contenders))
 	for range runs {
 		for i, tool := range contenders {
