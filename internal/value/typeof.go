@@ -11,9 +11,6 @@ import (
 // maxRecordNames is where records stop being structs and count as maps in use.
 const maxRecordNames = 1000
 
-// TypeOf returns the narrowest usual type that holds a value in its Go form.
-func TypeOf(v any) schema.Type { return Detect(slices.Values([]any{v}), schema.Null.Type()).Type }
-
 // Detect returns the type that holds all the values exactly and is no narrower
 // than least. Values of kinds that share no type are any. It may range over the
 // values more than once.
