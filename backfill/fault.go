@@ -49,23 +49,23 @@ func (configError) Is(target error) bool { return target == ErrConfig }
 // proves that nothing was written.
 type watchedSink struct {
 	batch.Sink
-	committing bool
+	committing *bool
 }
 
-func (w *watchedSink) Begin(ctx context.Context, columns schema.Schema, scope batch.Scope) (batch.Tx, error) {
+func (w watchedSink) Begin(ctx context.Context, columns schema.Schema, scope batch.Scope) (batch.Tx, error) {
 	tx, err := w.Sink.Begin(ctx, columns, scope)
 	if err != nil {
 		return nil, err
 	}
-	return watchedTx{tx, w}, nil
+	return watchedTx{tx, w.committing}, nil
 }
 
 type watchedTx struct {
 	batch.Tx
-	sink *watchedSink
+	committing *bool
 }
 
 func (w watchedTx) Commit(ctx context.Context) error {
-	w.sink.committing = true
+	*w.committing = true
 	return w.Tx.Commit(ctx)
 }

@@ -77,10 +77,10 @@ func (ps parts) run(ctx context.Context, unit partition.Window, adapt func(*pipe
 	}
 	defer p.Close() // what was committed stands
 	adapt(p)
-	sink := &watchedSink{Sink: p.Sink}
-	p.Sink = sink
+	var committing bool
+	p.Sink = watchedSink{p.Sink, &committing}
 	report, err := runTidily(ctx, p)
-	if err != nil && sink.committing && Appends(ps.Config) {
+	if err != nil && committing && Appends(ps.Config) {
 		err = Uncertain(err)
 	}
 	return report, err

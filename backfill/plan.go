@@ -160,20 +160,26 @@ func (ps parts) missing(ctx context.Context, sample *pipeline.Pipeline, window p
 	if hasPlaceholder(ps.Config.Sink) {
 		return ps.missingFiles(ctx, window)
 	}
-	destination, ok := sample.Sink.(batch.Destination)
-	if !ok {
-		return nil, configError{errors.New("--missing needs a destination that can list its partitions")}
-	}
-	return gaps(ctx, destination, ps.by.Scheme, window)
+	return gaps(ctx, ps.by.Scheme, window, sample.Sink)
 }
 
-func gaps(ctx context.Context, destination batch.Destination, scheme partition.Scheme, window partition.Window) (partition.Window, error) {
-	stored, err := destination.Partitions(ctx, scheme)
-	has := map[partition.Key]bool{}
-	for _, one := range stored {
-		has[one.Key] = true
+// gaps returns the partitions of a window that any of the sinks lacks.
+func gaps(ctx context.Context, scheme partition.Scheme, window partition.Window, sinks ...batch.Sink) (partition.Window, error) {
+	holders := map[partition.Key]int{}
+	for _, sink := range sinks {
+		destination, ok := sink.(batch.Destination)
+		if !ok {
+			return nil, configError{errors.New("only a destination that can list its partitions tells which are missing")}
+		}
+		stored, err := destination.Partitions(ctx, scheme)
+		if err != nil {
+			return nil, err
+		}
+		for _, one := range stored {
+			holders[one.Key]++
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(window), func(key partition.Key) bool { return has[key] }), err
+	return slices.DeleteFunc(slices.Clone(window), func(key partition.Key) bool { return holders[key] == len(sinks) }), nil
 }
 
 func (ps parts) missingFiles(ctx context.Context, window partition.Window) (partition.Window, error) {

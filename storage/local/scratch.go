@@ -15,6 +15,7 @@ import (
 
 const (
 	scratchPrefix = ".weft-stage-"
+	sweptSuffix   = "-swept"
 	ownerName     = "owner"
 )
 
@@ -57,9 +58,15 @@ func sweep(parent string) {
 			continue
 		}
 		left := Scratch{dir: filepath.Join(parent, entry.Name())}
-		if left.owner, _ = hold(filepath.Join(left.dir, ownerName)); left.owner != nil {
-			_ = left.Close()
+		if left.owner, _ = hold(filepath.Join(left.dir, ownerName)); left.owner == nil {
+			continue
 		}
+		// The directory may be so new that its writer has yet to lock it. Moving it
+		// under the lock makes that writer start over, instead of losing its files.
+		if moved := strings.TrimSuffix(left.dir, sweptSuffix) + sweptSuffix; os.Rename(left.dir, moved) == nil {
+			left.dir = moved
+		}
+		_ = left.Close()
 	}
 }
 
