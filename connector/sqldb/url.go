@@ -96,19 +96,6 @@ func (u URL) String() string {
 	return u.Scheme + "://" + login + u.Host + "/" + u.Database
 }
 
-// Redact returns a location in a form that is safe to show.
-func Redact(location string) string {
-	scheme := Scheme(location)
-	if scheme == "" || scheme == "sqlite" {
-		return location
-	}
-	u, err := ParseURL(scheme, location)
-	if err != nil {
-		return scheme + "://..."
-	}
-	return u.String()
-}
-
 // SplitName splits "schema.table" at its first dot. Double quotes keep a dot
 // within a name, as in `"v1.2"`.
 func SplitName(name string) (schemaName, table string) {

@@ -1,6 +1,9 @@
 package sqldb
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestURLs(t *testing.T) {
 	for location, want := range map[string][2]string{
@@ -12,12 +15,14 @@ func TestURLs(t *testing.T) {
 		"postgres://h/db?password=a@b":                 {"postgres://h/db", ""},
 		"postgres://u:p@/db?host=/run/x":               {"postgres://u@/db", "p"},
 		"mariadb+mariadbconnector://u:p@h":             {"mysql://u@h/", "p"},
-		"mysql://u:secret/db":                          {"mysql://...", ""},
 	} {
 		parsed, _ := ParseURL(Scheme(location), location)
-		if got := [2]string{Redact(location), parsed.Password}; got != want {
+		if got := [2]string{parsed.String(), parsed.Password}; got != want {
 			t.Errorf("%s gives %q, want %q", location, got, want)
 		}
+	}
+	if _, err := ParseURL("mysql", "mysql://u:secret/db"); err == nil || strings.Contains(err.Error(), "secret") {
+		t.Errorf("a URL without its host gave %v", err)
 	}
 	for _, location := range []string{"a.csv", "mysql:dump.csv", "s3://bucket/a", "sqlite", "C:/postgres://"} {
 		if scheme := Scheme(location); scheme != "" {
