@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"config"},
 	{"asset"},
 	{"."},
-	{"batch/batchtest", "internal/testenv"},
+	{"batch/batchtest", "connector/internal/sqltest", "internal/testenv"},
 	{"internal/run"},
 	{"connector"},
 	{"internal/route", "internal/merge"},
