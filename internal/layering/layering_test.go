@@ -13,7 +13,7 @@ const module = "github.com/weft-data/weft"
 // layers runs from top to bottom. An entry covers the packages below it in the
 // directory tree, unless a longer entry names them.
 var layers = [][]string{
-	{"cmd", "bench", "examples"},
+	{"cmd", "bench", "examples", "docs", "internal/faults", "internal/layering"},
 	{"internal/cli"},
 	{"backfill"},
 	{"pipeline"},
@@ -24,14 +24,16 @@ var layers = [][]string{
 	{"internal/run"},
 	{"connector"},
 	{"internal/route", "internal/merge"},
-	{"format"},
+	{"format/builtin"},
+	{"format/csvfmt", "format/jsonfmt", "format/parquetfmt", "format/ipcfmt", "format/xlsxfmt"},
 	{"internal/grid"},
-	{"internal/chunked", "internal/jsoncol", "internal/textout"},
+	{"format"},
+	{"internal/chunked", "internal/jsoncol", "internal/textout", "internal/columnar", "internal/arrowmeta"},
 	{"process", "schemafile"},
 	{"storage", "document"},
 	{"batch"},
 	{"internal/marshal"},
-	{"internal/vector", "internal/parallel"},
+	{"internal/vector", "internal/parallel", "internal/bytescan"},
 	{"table/gonum"},
 	{"partition"},
 	{"table"},
@@ -81,9 +83,6 @@ func dependencies(t *testing.T, flags ...string) map[string][]string {
 
 func TestImportsPointDown(t *testing.T) {
 	for pkg, deps := range dependencies(t) {
-		if pkg == "internal/layering" {
-			continue
-		}
 		layer := layerOf(pkg)
 		if layer < 0 {
 			t.Errorf("%s is in no layer", pkg)

@@ -149,7 +149,7 @@ func followLinks(path string) (string, error) {
 		path = workDir + string(filepath.Separator) + path
 	}
 	target, err := filepath.EvalSymlinks(path)
-	dir, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	dir, name := filepath.Split(strings.TrimRightFunc(path, func(r rune) bool { return r == '/' || r == filepath.Separator }))
 	if !errors.Is(err, fs.ErrNotExist) || dir == "" {
 		return target, err
 	}
