@@ -100,6 +100,16 @@ func (f *follower) lost(scheduledBy int64, cause *failure.Failure) error {
 	return err
 }
 
+// doubtTheRest keeps appends that may still happen out of the rerun.
+func (f *follower) doubtTheRest() {
+	if f.report != nil && backfill.Appends(f.submission.Config) {
+		f.report.Add(backfill.Result{
+			Windows: f.report.Rerun(), Partitions: f.report.Partitions - f.report.Written - f.report.Failed,
+			Error: "the workflow's history does not say how all of these ended", Uncertain: true,
+		})
+	}
+}
+
 func explain(cause *failure.Failure) string {
 	switch cause.GetTimeoutFailureInfo().GetTimeoutType() {
 	case enums.TIMEOUT_TYPE_HEARTBEAT:

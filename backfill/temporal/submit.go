@@ -79,7 +79,13 @@ func (r *Running) Follow(ctx context.Context) (*backfill.Report, error) {
 	defer giveUp()
 	f := follower{Running: r, scheduled: map[int64]task{}}
 	followed := make(chan error, 1)
-	go func() { followed <- f.follow(reading) }()
+	go func() {
+		err := f.follow(reading)
+		if err != nil && !errors.Is(err, errCanceled) {
+			f.doubtTheRest()
+		}
+		followed <- err
+	}()
 	select {
 	case err := <-followed:
 		return f.report, err

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"log/slog"
 	"os"
@@ -232,9 +233,25 @@ func TestALostAppendIsNotRepeated(t *testing.T) {
 	}
 }
 
+func TestATerminatedAppendOffersNoRerun(t *testing.T) {
+	t.Parallel()
+	q := newQueue(t, nil)
+	source := q.stall()
+	running := q.start(stalledSource+"\nsink: {type: dataset, path: d, mode: append}", threeDays, backfill.Pool{})
+	<-source.opened
+	q.must(q.client.TerminateWorkflow(t.Context(), running.WorkflowID, "", "by the test"))
+	if report, err := running.Follow(t.Context()); err == nil || report.Failed != 3 || report.Rerun() != nil {
+		t.Errorf("ended with %v and %+v", err, report)
+	}
+}
+
+// The development server needs minutes for 10,000 activities. With a chunk of four
+// the first run's history is just as long, since its length depends on its units alone.
+var chunk = flag.Int("chunk", 4, "partitions in each activity of the 10,000-partition backfill")
+
 func TestTenThousandPartitionsStayInsideTheLimits(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it takes the server about a minute")
+		t.Skip("it keeps the server busy for long")
 	}
 	const window, partitions = "2000-01-01..2027-05-18", 10_000
 	const maxEvents, maxHistoryBytes = 51_200, 50 << 20
@@ -247,7 +264,7 @@ func TestTenThousandPartitionsStayInsideTheLimits(t *testing.T) {
 		return backfill.Plan{Column: "at", Every: "day", Pending: []string{window}}, nil
 	}, activity.RegisterOptions{Name: planName})
 	poller.RegisterActivityWithOptions(func(_ context.Context, t task) ([]backfill.Result, error) {
-		result := backfill.Result{Windows: t.Plan.Pending, Partitions: 1}
+		result := backfill.Result{Windows: t.Plan.Pending, Partitions: *chunk}
 		if calls.Add(1)%100 == 0 {
 			result.Error = "it failed"
 		}
@@ -256,13 +273,17 @@ func TestTenThousandPartitionsStayInsideTheLimits(t *testing.T) {
 	q.must(poller.Start())
 	defer poller.Stop()
 
-	running := q.start("source: {type: file, path: '{partition}.csv'}"+toDataset, window, backfill.Pool{Parallel: 32})
+	running := q.start("source: {type: file, path: '{partition}.csv'}"+toDataset, window, backfill.Pool{Parallel: 500, Chunk: *chunk})
 	report, err := running.Follow(t.Context())
 	q.must(err)
-	if calls.Load() != partitions || report.Written != partitions*99/100 || report.Failed != partitions/100 {
+	if int(calls.Load())**chunk != partitions || report.Written != partitions*99/100 || report.Failed != partitions/100 {
 		t.Errorf("%d runs wrote %d partitions and failed %d", calls.Load(), report.Written, report.Failed)
 	}
-	for _, run := range q.histories(running) {
+	runs := q.histories(running)
+	if len(runs) < 2 {
+		t.Error("the workflow did not continue as new")
+	}
+	for _, run := range runs {
 		carried := run.Events[0].GetWorkflowExecutionStartedEventAttributes().GetInput().Size()
 		t.Logf("a run has %d events in %d bytes, and starts with %d bytes", len(run.Events), run.Size(), carried)
 		if len(run.Events) > maxEvents/4 || run.Size() > maxHistoryBytes/4 || carried > 1000 {

@@ -32,9 +32,13 @@ const (
 	MaxParallel = 1000
 )
 
-// unitsPerRun bounds a history to about 12,000 of the 51,200 events that a server
-// allows. Its size is bounded by the server's own suggestion to continue as new.
-const unitsPerRun = 2000
+// A server allows a history 51,200 events and 50 MB, and one message 4 MB. Its own
+// suggestion to continue as new comes too early, since each time drains the fan-out.
+const (
+	unitsPerRun  = 2000 // of at most six events each
+	historyBytes = 10 << 20
+	burstBytes   = 2 << 20 // of the inputs that one workflow task schedules
+)
 
 // job is what every activity of a backfill is told.
 type job struct {
@@ -108,16 +112,18 @@ func (s *state) fanOut(ctx workflow.Context, scheme partition.Scheme, pending pa
 	if s.Plan.ReadOnce {
 		units = slices.Chunk(pending, max(1, len(pending)))
 	}
-	limit := min(cmp.Or(s.Job.Pool.Parallel, DefaultParallel), MaxParallel)
+	t := task{s.Job, *s.Plan}
+	t.Plan.Pending = nil
+	input, _ := json.Marshal(t) // it came as JSON
+	limit := max(1, min(cmp.Or(s.Job.Pool.Parallel, DefaultParallel), MaxParallel, burstBytes/len(input)))
 	selector, running, scheduled := workflow.NewSelector(ctx), 0, 0
 	for unit := range units {
 		if running == limit {
 			selector.Select(ctx)
 		}
-		if ctx.Err() != nil || scheduled == unitsPerRun || scheduled > 0 && workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
+		if ctx.Err() != nil || scheduled == unitsPerRun || scheduled > 0 && workflow.GetInfo(ctx).GetCurrentHistorySize() > historyBytes {
 			break
 		}
-		t := task{s.Job, *s.Plan}
 		t.Plan.Pending = scheme.Spell(unit)
 		selector.AddFuture(workflow.ExecuteActivity(ctx, executeName, t), func(ended workflow.Future) {
 			running--
