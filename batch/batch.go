@@ -23,6 +23,9 @@ type Batch struct {
 	Origin   Origin   // nil when the source knows no positions
 	Rejected []BadRow // in input order
 	Filtered int64
+	// DecimalComma says that the input's text may have decimal commas, which
+	// whoever reads a rejected row again has to know.
+	DecimalComma bool
 }
 
 // Origin traces a batch's rows back to the input. It is asked only about bad

@@ -120,7 +120,11 @@ func (a *assembly) output(ctx context.Context, use role, key, path string) (fs s
 // place, as a schema file's has.
 func (a *assembly) fail(options document.Node, path string, err error) {
 	if _, placed := errors.AsType[*document.Error](err); err != nil && !placed && a.config.File != "" {
-		err = document.NewError(a.config.File, document.Problem{Line: options.Line, Path: path, Message: err.Error()})
+		var problems []document.Problem
+		for message := range strings.SplitSeq(err.Error(), "\n") {
+			problems = append(problems, document.Problem{Line: options.Line, Path: path, Message: message})
+		}
+		err = document.NewError(a.config.File, problems...)
 	}
 	a.errs = append(a.errs, err)
 }

@@ -42,7 +42,11 @@ func (b Builder) Load(ctx context.Context, path string) (*config.Config, error) 
 	if err != nil {
 		return nil, err
 	}
-	return b.Catalog.Validator().Validate(path, root)
+	c, err := b.Catalog.Validator().Validate(path, root)
+	if err != nil {
+		return nil, errors.Join(err, b.CheckSchemaFiles(ctx, root))
+	}
+	return c, nil
 }
 
 // Preflight names every environment variable that the job needs and that is

@@ -13,12 +13,14 @@ import (
 	"github.com/weft-data/weft/schemafile"
 )
 
+const conformType = "conform"
+
 func conform() Entry[batch.Processor] {
 	columns, _ := schemafile.Descriptor().Option("columns")
 	columns.Required, columns.Doc = false, "The schema's columns, in place of a schema file."
 	return Entry[batch.Processor]{
 		Descriptor: document.Descriptor{
-			Type: "conform", Doc: "Holds the rows to a schema.",
+			Type: conformType, Doc: "Holds the rows to a schema.",
 			Options: []document.Option{
 				{Name: "schema", Type: document.URL, Check: checkPath, Doc: "The path of a schema file."},
 				columns,
@@ -96,4 +98,21 @@ func declaredSchema(ctx context.Context, env *Env, options document.Node) (schem
 		return schema.Schema{}, err
 	}
 	return schemafile.FromDocument(name, root)
+}
+
+// CheckSchemaFiles returns the mistakes in the schema files that a pipeline file
+// names, so that they can be listed with its own when it cannot be built.
+func (b Builder) CheckSchemaFiles(ctx context.Context, root document.Node) error {
+	env := &Env{builder: b, role: schemaRole}
+	var errs []error
+	for _, options := range root.Get("processors").Items {
+		if options.Get("type").Text != conformType || options.Has("columns") || options.Get("schema").Text == "" {
+			continue
+		}
+		_, err := declaredSchema(ctx, env, options)
+		if mistakes, ok := errors.AsType[*document.Error](err); ok {
+			errs = append(errs, mistakes)
+		}
+	}
+	return errors.Join(append(errs, closeAll(env.closers))...)
 }

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/connector/dataset"
@@ -68,5 +69,19 @@ func buildDataset(ctx context.Context, env *Env, options document.Node) (*datase
 	return dataset.New(fs, dir, dataset.Options{
 		Formats: env.Formats(), Format: options.Get("format").Text,
 		Compression: options.Get("compression").Text, ReadOptions: readOptions(options),
+		CheckReading: func(formats []string) error { return checkDatasetReading(options, formats) },
 	})
+}
+
+// checkDatasetReading refuses the reading options that a dataset's files have no
+// use for, which is known only once they are listed.
+func checkDatasetReading(options document.Node, formats []string) error {
+	what := "files that Weft wrote, whose types are on record"
+	if len(formats) > 0 {
+		what = formats[0]
+	}
+	if unused := unusedOptions(options, formats); len(unused) > 0 {
+		return fmt.Errorf("%s: the reading option %s does not apply to %s", options.Get("path").Text, unused[0], what)
+	}
+	return nil
 }

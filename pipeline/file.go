@@ -55,7 +55,7 @@ func checkSource(formats *format.Registry, options document.Node) error {
 		}
 		names = append(names, found.Name)
 	}
-	return checkApplies(options, names, readingFormats())
+	return checkApplies(options, names)
 }
 
 // formatName returns the option "format" without its compression.
@@ -109,7 +109,7 @@ func fileSink(formats *format.Registry) Entry[batch.Sink] {
 				if err != nil {
 					return document.At("format", err)
 				}
-				return checkApplies(options, []string{found.Name}, readingFormats())
+				return checkApplies(options, []string{found.Name})
 			},
 		},
 		Stored: true,
@@ -147,17 +147,26 @@ func buildFileSink(ctx context.Context, env *Env, options document.Node) (batch.
 }
 
 // checkApplies refuses the options that none of the named formats would read.
-// What a format from outside Weft reads is not known, so it takes them all.
-func checkApplies(options document.Node, formats []string, readers map[string][]string) error {
-	builtIn := []string{"csv", "tsv", "json", "jsonl", "rejects", "parquet", "arrow", "arrows", "xlsx"}
+func checkApplies(options document.Node, formats []string) error {
 	var errs []error
+	for _, key := range unusedOptions(options, formats) {
+		errs = append(errs, document.At(key, fmt.Errorf("applies to %s, not to %s", strings.Join(readingFormats()[key], ", "), formats[0])))
+	}
+	return errors.Join(errs...)
+}
+
+// unusedOptions returns the keys of the reading options that none of the formats reads.
+// What a format from outside Weft reads is not known, so it takes them all.
+func unusedOptions(options document.Node, formats []string) (keys []string) {
+	builtIn := []string{"csv", "tsv", "json", "jsonl", "rejects", "parquet", "arrow", "arrows", "xlsx"}
+	readers := readingFormats()
 	for _, option := range options.Items {
 		applies := func(name string) bool {
 			return slices.Contains(readers[option.Key], name) || !slices.Contains(builtIn, name)
 		}
 		if readers[option.Key] != nil && option.Kind != document.NullKind && !slices.ContainsFunc(formats, applies) {
-			errs = append(errs, document.At(option.Key, fmt.Errorf("applies to %s, not to %s", strings.Join(readers[option.Key], ", "), formats[0])))
+			keys = append(keys, option.Key)
 		}
 	}
-	return errors.Join(errs...)
+	return keys
 }

@@ -57,7 +57,7 @@ func readingFormats() map[string][]string {
 	return map[string][]string{
 		"delimiter": delimited, "quote": delimited, "escape": delimited,
 		"header_row": grids, "no_header": grids, "skip_footer": grids, "range": grids, "ragged": grids, "keep_empty_rows": grids,
-		"decimal": grids, "date_format": texts, "nulls": texts, "text": texts,
+		"decimal": {"csv", "tsv", "xlsx", "rejects"}, "date_format": texts, "nulls": texts, "text": texts,
 		"encoding": {"csv", "tsv", "json", "jsonl", "rejects"}, "sheet": {"xlsx"}, "records": {"json", "jsonl"},
 	}
 }

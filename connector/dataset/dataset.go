@@ -30,6 +30,9 @@ type Options struct {
 	Format      string
 	Compression string
 	format.ReadOptions
+	// CheckReading, if set, may refuse a read. It gets the formats of the files that
+	// ReadOptions applies to, and none if all files are Weft's own.
+	CheckReading func(formats []string) error
 }
 
 // Dataset is a directory of partitions. Any number of runs, on any number of

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/connector/files"
@@ -83,6 +84,9 @@ func (w *walker) open(ctx context.Context, found []node, request batch.Request) 
 	m, reading := w.manifest, ctx
 	options := files.SourceOptions{Formats: w.options.Formats, Format: w.options.Format, ReadOptions: w.options.ReadOptions}
 	allOwn := !slices.ContainsFunc(found, func(file node) bool { return !w.isOwn(file) })
+	if err := w.checkReading(found, allOwn); err != nil {
+		return nil, err
+	}
 	var wanted []schema.Field
 	if allOwn {
 		options, reading = w.ownOptions(m.kind), batch.WithNotices(ctx, func(batch.Notice) {})
@@ -114,6 +118,20 @@ func (w *walker) open(ctx context.Context, found []node, request batch.Request) 
 		return nil, errors.Join(err, stream.Close())
 	}
 	return then(ctx, stream, conform), nil
+}
+
+func (w *walker) checkReading(found []node, allOwn bool) error {
+	if w.options.CheckReading == nil {
+		return nil
+	}
+	var formats []string
+	named, _, _ := strings.Cut(w.options.Format, ".")
+	for _, file := range found {
+		if f, err := w.options.Formats.ForReading(named, file.Name); err == nil && !allOwn {
+			formats = append(formats, f.Name)
+		}
+	}
+	return w.options.CheckReading(formats)
 }
 
 // narrow returns the dataset's columns that a request wants, and what to ask of the files.

@@ -132,6 +132,17 @@ func (c *unionColumns) keptAsText(request batch.Request) (fields []schema.Field)
 	return fields
 }
 
+// withDefaults lets a declared default fill a column that only some sources have.
+func withDefaults(s schema.Schema, request batch.Request) schema.Schema {
+	fields := slices.Clone(s.Fields())
+	for i, declared := range request.Declarations(nil, s.Names()) {
+		if declared != nil && !declared.Stored {
+			fields[i].Default = declared.Default
+		}
+	}
+	return schema.New(fields...)
+}
+
 // readAs yields one source's rows under the union's schema.
 func readAs(ctx context.Context, source batch.Source, request batch.Request, s schema.Schema, yield func(batch.Batch, error) bool) (more bool, err error) {
 	stream, err := source.Open(ctx, request)
@@ -141,7 +152,7 @@ func readAs(ctx context.Context, source batch.Source, request batch.Request, s s
 	defer stream.Close()
 	var step batch.Step
 	if !stream.Schema().Equal(s) {
-		if step, err = (process.Conform{Schema: s, Reconcile: true}).Bind(ctx, stream.Schema()); err != nil {
+		if step, err = (process.Conform{Schema: withDefaults(s, request), Reconcile: true}).Bind(ctx, stream.Schema()); err != nil {
 			return false, err
 		}
 	}

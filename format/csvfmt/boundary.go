@@ -94,6 +94,22 @@ func (d *dialect) lastBoundary(text []byte) (boundary int) {
 	return boundary
 }
 
+// unclosedLineEnd returns the end of the line on which a quote opens that is never
+// closed, or else the length of the text, which ends in a line feed.
+func (d *dialect) unclosedLineEnd(text []byte) int {
+	boundary := d.lastBoundary(text)
+	open := len(text)
+	for _, end := range d.unquoted(text[boundary:], 0) {
+		open = boundary + end
+	}
+	for at := open; at < len(text); at++ {
+		if d.endsRecord(text, at) {
+			return at + 1
+		}
+	}
+	return len(text)
+}
+
 // skipRecords returns where the first n whole records end, and how many there were.
 func (d *dialect) skipRecords(text []byte, n int64) (boundary int, count int64) {
 	if n <= 0 {

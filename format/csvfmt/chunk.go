@@ -2,6 +2,7 @@ package csvfmt
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -108,7 +109,7 @@ func (c *chunk) loadRecords(loader *grid.Loader, t *tokenizer, offset uint32) {
 		case added:
 			c.rows = append(c.rows, offset+start.end)
 		case cause != "":
-			loader.Reject(batch.BadRow{Position: c.positionAt(offset + start.end), Cause: cause, Record: rawRecord(text)})
+			c.reject(loader, t.flawOf(i), batch.BadRow{Position: c.positionAt(offset + start.end), Cause: cause}, text)
 		}
 		if len(t.shaped.Starts) >= mostCells {
 			loader.Load(&t.shaped)
@@ -116,6 +117,16 @@ func (c *chunk) loadRecords(loader *grid.Loader, t *tokenizer, offset uint32) {
 		}
 	}
 	loader.Load(&t.shaped)
+}
+
+// reject lists a record that cannot be split. A stray quote may have joined many rows into it.
+func (c *chunk) reject(loader *grid.Loader, why flaw, bad batch.BadRow, text []byte) {
+	bad.Record = rawRecord(text)
+	loader.Reject(bad)
+	if more := countLines(trimLineEnd(text)); more > 0 && why == textAfterQuote {
+		loader.Notify(batch.Notice{Topic: "joined-lines", Message: fmt.Sprintf(
+			"%s: quotes join lines %d to %d into one bad row; if they are several rows, mend the quote or give --quote none", c.name, bad.Line, bad.Line+more)})
+	}
 }
 
 // lastRows returns the last rows that were loaded, with an empty one for each

@@ -68,6 +68,7 @@ func splitByHand(text string, escapes, spaced bool) (records [][]string) {
 	var cells []string
 	var cell, after string
 	var quoted, inside, bad bool
+	resume := 0 // after the line on which the last quote opened
 	for i := 0; i < len(text); i++ {
 		c, next := text[i], (text + " ")[i+1]
 		literal := text[i : i+1]
@@ -76,9 +77,12 @@ func splitByHand(text string, escapes, spaced bool) (records [][]string) {
 			literal = string(next)
 			i++
 		case c == '"' && (inside || !quoted && cell == ""):
-			quoted, inside = true, !inside
+			quoted, inside, resume = true, !inside, 0
 			continue
 		case inside:
+			if resume == 0 && (c == '\n' || c == '\r') {
+				resume = i + 1
+			}
 		case c == ' ' && spaced && !quoted && cell == "":
 			continue
 		case c == ',' || c == '\n' || c == '\r':
@@ -105,6 +109,9 @@ func splitByHand(text string, escapes, spaced bool) (records [][]string) {
 	}
 	if quoted || cell != "" || cells != nil {
 		records = append(records, nil)
+	}
+	if inside && resume > 0 && strings.Trim(text[resume:], ", \r\n") != "" {
+		records = append(records, splitByHand(text[resume:], escapes, spaced)...)
 	}
 	return records
 }

@@ -42,7 +42,7 @@ func TestDialects(t *testing.T) {
 		{name: "inch mark", text: "k,v\na,3\" wide\nb,\"x,\"\"y\"\"\"\n", rows: `{'k':'a','v':'3\' wide'} {'k':'b','v':'x,\'y\''}`},
 		{name: "text after a quote", text: "k,v\na,\"Al\" Y\nb,c\n", rows: "{'k':'b','v':'c'}", says: says("line 2", "--quote none", `"a,\"Al\" Y"`)},
 		{name: "no quotes", text: "k,v\na,\"Al\" Y\nb,\"\n", options: options{Quote: "none"}, rows: `{'k':'a','v':'\'Al\' Y'} {'k':'b','v':'\''}`},
-		{name: "unclosed quote", text: "k,v\na,\"open\nb,2\n", says: says("line 2", "never closed")},
+		{name: "unclosed quote", text: "k,v\na,\"open\nb,2\n", rows: `{"k":"b","v":2}`, says: says("line 2", "never closed")},
 		{name: "unclosed quote in the header", text: "k,\"v\na,1\n", says: says("line 1", "never closed")},
 		{name: "backslashes unasked", text: "k,v\na\\,b,1\n", says: says("--escape")},
 		{

@@ -84,6 +84,8 @@ func (f *file) explainWidth(cells int, text []byte) string {
 		return counts + "; --ragged pad fills short rows with nulls, and --skip-footer drops last lines"
 	case f.seemsEscaped(text):
 		return counts + escapeRemedy
+	case f.header.Named == 1 && f.delimiter == ",":
+		return counts + "; if the commas are part of the values, give --delimiter ';', or --decimal , for numbers"
 	}
 	return fmt.Sprintf("%s; put quotes around values that hold %q, or give the right --delimiter or --header-row", counts, f.delimiter)
 }
@@ -101,7 +103,7 @@ func (f *file) explain(why flaw, text []byte) string {
 	}
 	switch why {
 	case unclosedQuote:
-		return "a quote is never closed, so the record takes in the rest of the file" + remedy
+		return "a quote is never closed" + remedy
 	case textAfterQuote:
 		return "text follows a closing quote, or an earlier quote is never closed" + remedy
 	case invalidUTF8:

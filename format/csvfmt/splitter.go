@@ -162,7 +162,13 @@ func (s *splitter) cut(length, nextSize int) *chunk {
 	return c
 }
 
+// lastChunk hands out the rest of the text, or the part up to a quote that is never
+// closed: that costs its own line, and the lines after it are rows again.
 func (s *splitter) lastChunk() *chunk {
+	end := s.unclosedLineEnd(s.text)
+	if _, more := s.skipEmpty(s.text[end:]); more {
+		return s.cut(end, 0)
+	}
 	if footer := int64(s.options.SkipFooter); footer > 0 {
 		s.text = s.trimEmpty(s.text)
 		end, count := s.skipRecords(s.text, unlimited)

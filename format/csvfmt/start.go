@@ -153,7 +153,7 @@ func (s *splitter) findHeader(top *sample, request batch.Request) (err error) {
 // checkTop refuses a header that cannot be split. A title above it may have stray quotes.
 func (s *splitter) checkTop(top *sample, rows int) error {
 	if len(top.rows) > 0 && bytes.IndexByte(s.text[:top.starts[1]], 0) >= 0 {
-		return fmt.Errorf("%s: has NUL bytes, so it is not UTF-8 text; name its encoding with --encoding, as in utf-16le, or its format with --from", top.rows[0].Position)
+		return fmt.Errorf("%s: has NUL bytes, so it is not UTF-8 text; name its encoding with --encoding, as in utf-16le, or its format with --from, as in csv.gz or xlsx", top.rows[0].Position)
 	}
 	for i, why := range top.flaws[:rows] {
 		if why != sound && (why != textAfterQuote || i == rows-1) {

@@ -45,14 +45,14 @@ func (d dialect) newReader(options format.ReadOptions) (batch.Reader, error) {
 	if err := chunked.CheckEncoding(options.Encoding); err != nil {
 		return nil, err
 	}
-	p := &parser{dialect: d, options: options}
-	if options.DateFormat != "" {
-		var err error
-		if p.locale.Dates, err = value.NewDateLayout(options.DateFormat); err != nil {
-			return nil, fmt.Errorf("--date-format: %w", err)
-		}
+	if d != rejects {
+		options.Decimal = "" // JSON has one spelling of numbers
 	}
-	return chunked.NewReader(p), nil
+	locale, err := value.NewLocale(options.Decimal, options.DateFormat)
+	if err != nil {
+		return nil, err
+	}
+	return chunked.NewReader(&parser{dialect: d, options: options, locale: locale}), nil
 }
 
 type parser struct {
@@ -60,10 +60,13 @@ type parser struct {
 	options format.ReadOptions
 	locale  value.Locale
 	width   atomic.Int64 // of the latest plan
+	commas  atomic.Bool  // a rejects file has said that its source may have decimal commas
 }
 
 func (p *parser) typing(request batch.Request) jsoncol.Options {
-	return jsoncol.Options{Request: request, Text: p.options.Text, Untyped: p.dialect == rejects, Nulls: p.options.Nulls, Locale: p.locale}
+	locale := p.locale
+	locale.Semicolons = p.commas.Load()
+	return jsoncol.Options{Request: request, Text: p.options.Text, Untyped: p.dialect == rejects, Nulls: p.options.Nulls, Locale: locale}
 }
 
 func (p *parser) Merge(total, later *jsoncol.Evidence) (*jsoncol.Evidence, error) {
@@ -129,6 +132,7 @@ func (s *source) findLayout() error {
 	head := s.text[skipSpace(s.text, 0):]
 	switch {
 	case s.parser.dialect == rejects:
+		s.parser.commas.CompareAndSwap(false, bytes.Contains(head, commaMark))
 	case len(head) == 0 && s.ended:
 		// JSON Lines has no other way to spell a table of known columns and no rows.
 		if s.parser.dialect == document || len(s.request.Declared) == 0 {

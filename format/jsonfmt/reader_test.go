@@ -292,7 +292,7 @@ func TestReadingOptions(t *testing.T) {
 
 func TestRejectsFile(t *testing.T) {
 	r := reading{dialect: rejects, request: batch.Request{Declared: declare("v", "int64", "l", "list<int8>", "j", "json")}}
-	got := r.read(t, `{"source":"a.csv","line":3,"value":"oops","record":{"k":"007","v":"2","l":"[1, 2]","j":"5"}}
+	got := r.read(t, `{"source":"a.csv","line":3,"column":"j","value":"oops","record":{"k":"007","v":"2","l":"[1, 2]","j":"5"}}
 {"source":"a.csv","line":4,"record":"d,3,4"}
 
 {"source":"a.jsonl","line":1,"record":"{\"v\": 3, \"j\": \"5\"}"}

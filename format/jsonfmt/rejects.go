@@ -3,10 +3,8 @@ package jsonfmt
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 
 	"github.com/weft-data/weft/batch"
-	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/internal/jsoncol"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
@@ -14,8 +12,8 @@ import (
 
 const mendAdvice = `; mend the line so that its "record" is a JSON object by column name, as in "record":{"id":"7","name":"Ada"}`
 
-// typedExtensions mark the sources whose strings are never the text of another value.
-var typedExtensions = []string{"json", "jsonl", "ndjson", "parquet", "arrow", "arrows", "feather"}
+// commaMark ends up in each line of a rejects file whose source may have decimal commas.
+var commaMark = []byte(`"decimal_comma":true`)
 
 // unwrapRejects replaces each line of a rejects file by its record. It takes over
 // padded and returns another pooled, padded text with the same line breaks.
@@ -39,7 +37,7 @@ func unwrapRejects(padded []byte, request batch.Request) []byte {
 // has to be mended.
 func recordOf(line []byte, request batch.Request) []byte {
 	var reject struct {
-		Source string
+		Column string
 		Record json.RawMessage
 	}
 	if json.Unmarshal(line, &reject) != nil || reject.Record == nil {
@@ -48,10 +46,7 @@ func recordOf(line []byte, request batch.Request) []byte {
 	if mended := inlined(reject.Record); mended[0] == '{' {
 		reject.Record = mended
 	}
-	if extension, _ := format.Extension(reject.Source); slices.Contains(typedExtensions, extension) {
-		return reject.Record
-	}
-	return inlineCells(reject.Record, request)
+	return inlineCells(reject.Record, reject.Column, request)
 }
 
 // inlined returns the JSON that a string holds, or else the value itself.
@@ -64,11 +59,10 @@ func inlined(value json.RawMessage) json.RawMessage {
 	return compact.Bytes()
 }
 
-// inlineCells opens the cells that hold the JSON text of a nested or json column,
-// in a record that is all strings and nulls, as those from CSV are.
-func inlineCells(record json.RawMessage, request batch.Request) json.RawMessage {
-	var cells map[string]*string
-	if record[0] != '{' || json.Unmarshal(record, &cells) != nil {
+// inlineCells opens the strings that hold the JSON text of a nested column. In a
+// json column a string is a value, unless it is the mended cell that failed.
+func inlineCells(record json.RawMessage, failed string, request batch.Request) json.RawMessage {
+	if record[0] != '{' {
 		return record
 	}
 	var opened []byte
@@ -79,7 +73,7 @@ func inlineCells(record json.RawMessage, request batch.Request) json.RawMessage 
 		key, _ := tokens.Token() // the record was found valid above
 		var cell json.RawMessage
 		err = tokens.Decode(&cell)
-		if d := request.Declarations(nil, []string{key.(string)})[0]; d != nil && (d.Type.Kind.IsNested() || d.Type.Kind == schema.JSON) {
+		if d := request.Declarations(nil, []string{key.(string)})[0]; d != nil && (d.Type.Kind.IsNested() || d.Type.Kind == schema.JSON && key == failed) {
 			end := tokens.InputOffset()
 			opened = append(append(opened, record[copied:end-int64(len(cell))]...), inlined(cell)...)
 			copied = end

@@ -16,7 +16,6 @@ type splitter struct {
 	*area
 	header      *grid.Header
 	options     *grid.Options
-	request     batch.Request
 	first, last int64 // the rows of data
 	emptyRows   int64 // left out after the last
 	next        int64
@@ -32,7 +31,7 @@ func newSplitter(a *area, o *grid.Options, request batch.Request) (chunked.Split
 		}
 		return nil, err
 	}
-	s := &splitter{area: a, header: header, options: o, request: request, first: a.top + int64(header.Rows), last: a.bottom}
+	s := &splitter{area: a, header: header, options: o, first: a.top + int64(header.Rows), last: a.bottom}
 	s.next = s.first
 	switch {
 	case o.SkipFooter > 0:
@@ -107,8 +106,8 @@ func (c *chunk) load(plan *grid.Plan) *grid.Loader {
 	rows := int(c.end - c.start + 1)
 	loader := c.header.NewLoader(plan, c, rows)
 	if c.start == c.first {
-		for _, notice := range c.notices() {
-			loader.Notify(notice)
+		if c.choice != "" {
+			loader.Notify(batch.Notice{Topic: "sheet", Message: c.source + ": " + c.choice})
 		}
 		loader.Begin()
 	}

@@ -3,9 +3,11 @@ package chunked
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -36,12 +38,15 @@ func OpenText(ctx context.Context, in batch.Input, encoding string) (io.ReadClos
 	return &text{raw: bufio.NewReader(raw), Closer: raw, decode: decode}, nil
 }
 
+// pythonNames are the usual spellings that the web's list of encodings lacks.
+var pythonNames = map[string]string{"latin-1": "latin1", "utf-8-sig": "utf-8", "utf16": "utf-16", "mac-roman": "macintosh", "macroman": "macintosh", "cp932": "shift_jis"}
+
 // decoder returns nil for UTF-8, whose own decoder would replace invalid bytes.
 func decoder(name string) (transform.Transformer, error) {
 	if name == "" {
 		return nil, nil
 	}
-	encoding, err := htmlindex.Get(name)
+	encoding, err := htmlindex.Get(cmp.Or(pythonNames[strings.ToLower(name)], name))
 	if err != nil {
 		return nil, fmt.Errorf("unknown encoding %q: --encoding takes a name such as utf-8, windows-1252, utf-16le or shift_jis", name)
 	}

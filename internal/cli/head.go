@@ -60,6 +60,9 @@ func (a *app) explain(view *preview, shown int) {
 	if hidden := len(view.columns) - shown; hidden > 0 {
 		a.say("no room for %s, from %q on: choose with --select, or pipe into less -S", countOf(int64(hidden), "more column"), view.columns[shown].heading[0])
 	}
+	if view.lateBad != nil {
+		a.say("notice: a later row is bad: %s", view.lateBad.Error())
+	}
 	switch {
 	case view.stopped && view.infers:
 		a.say("the types are those of the first rows: weft schema reads them all")
@@ -80,7 +83,8 @@ type preview struct {
 
 	// These belong to the current attempt.
 	seen    int64
-	stopped bool // before the input's end
+	stopped bool          // before the input's end
+	lateBad *batch.BadRow // the first after the rows shown
 	types   []schema.Field
 	columns []column
 }
@@ -93,17 +97,20 @@ func (v *preview) read(ctx context.Context, p *pipeline.Pipeline) (pipeline.Repo
 func (v *preview) Push(request batch.Request) batch.Request { return request }
 
 func (v *preview) Bind(_ context.Context, s schema.Schema) (batch.Step, error) {
-	v.seen, v.stopped = 0, false
+	v.seen, v.stopped, v.lateBad = 0, false, nil
 	return batch.Step{Schema: s, Ordered: true, Apply: v.cut}, nil
 }
 
 func (v *preview) cut(_ context.Context, rows batch.Batch) (batch.Batch, error) {
 	room := max(0, v.wanted-v.seen)
-	if v.seen += rows.NumRows(); rows.NumRows() < room {
+	if v.seen += rows.NumRows() + int64(len(rows.Rejected)); rows.NumRows() < room {
 		rows.Retain()
 		return rows, nil
 	}
 	head := rows.Head(int(room))
+	if v.lateBad == nil && len(rows.Rejected) > len(head.Rejected) {
+		v.lateBad = new(rows.Rejected[len(head.Rejected)])
+	}
 	if size := v.size.Load(); !v.infers || size == 0 || size > smallInput {
 		v.stopped = true
 		return head, io.EOF

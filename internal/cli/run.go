@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,7 +50,7 @@ func (a *app) load(ctx context.Context, path string, flags flagValues) (*config.
 	}
 	job, err := t.validate(path, t.withSettings(root))
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, a.builder.CheckSchemaFiles(ctx, root))
 	}
 	return job, t.refuseUnused(sink)
 }

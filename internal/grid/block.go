@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"github.com/weft-data/weft/internal/value"
@@ -12,7 +13,7 @@ type Kind uint8
 // The kinds of cell.
 const (
 	Untyped Kind = iota // read as a CSV cell is; also true and false
-	Literal             // text, which is never inferred to be a number or a date
+	Literal             // text, which is inferred to be a number or a date only beside such cells
 	Number              // with a decimal point and no groups
 	Moment              // a date, or a date and time, in ISO 8601
 )
@@ -72,7 +73,8 @@ func (b *Block) readNulls(spellings []string) {
 	}
 }
 
-// Record returns a row of a block as a JSON object of its cells' text.
+// Record returns a row of a block as a JSON object of its cells' text. A cell
+// that is declared to hold JSON, and does, appears as that JSON.
 func (h *Header) Record(b *Block, row int) json.RawMessage {
 	b.readNulls(h.options.Nulls)
 	record := []byte{'{'}
@@ -85,9 +87,13 @@ func (h *Header) Record(b *Block, row int) json.RawMessage {
 			record = append(record, ',')
 		}
 		record = append(value.AppendQuoted(record, []byte(name)), ':')
-		if b.IsNull(i) {
+		var inline bytes.Buffer
+		switch {
+		case b.IsNull(i):
 			record = append(record, "null"...)
-		} else {
+		case h.columns[column].holdsJSON() && json.Compact(&inline, b.Cell(i)) == nil:
+			record = append(record, inline.Bytes()...)
+		default:
 			record = value.AppendQuoted(record, b.Cell(i))
 		}
 	}

@@ -102,14 +102,18 @@ func (r *columnReader) learn(c *cells, row int) (hasValue bool) {
 		return false
 	}
 	hasValue = !value.IsNullWord(text)
-	switch kind := c.kind(row); {
+	kind := c.kind(row)
+	if c.block.Kinds != nil && kind != Literal && hasValue {
+		r.MarkTyped()
+	}
+	switch {
 	case hasValue && r.parser != nil && !r.parser.NeedsEvidence():
 	case kind == Number:
 		r.AddNumber(text)
 	case kind == Moment:
 		r.AddString(text)
 	case kind == Literal && hasValue && r.parser == nil:
-		r.AddText(text)
+		r.AddTextCell(text, &r.loader.header.locale)
 	default:
 		r.AddCell(text, &r.loader.header.locale)
 	}

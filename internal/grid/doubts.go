@@ -58,6 +58,10 @@ func (h *Header) contrast(row Row, below []Row) (typed bool, text, blank int) {
 	return false, text, blank
 }
 
+// strayPattern matches what stands among values and not among names: a code, a
+// spreadsheet's error, or a dash for a missing value.
+var strayPattern = regexp.MustCompile(`^\s*([+\d][-\d./: ]*|#[A-Z/0]+[!?]|[-–?.]+)\s*$`)
+
 func (h *Header) looksLikeHeader(row Row, below []Row) bool {
 	underUnnamed := 0
 	for column, name := range h.Names {
@@ -66,7 +70,7 @@ func (h *Header) looksLikeHeader(row Row, below []Row) bool {
 		}
 	}
 	typed, text, blank := h.contrast(row, below)
-	return !typed && (len(below) > 1 && text > blank || underUnnamed > 1 || repeatsOneLabel(row, below))
+	return !typed && (len(below) > 1 && text > blank+row.count(strayPattern.MatchString) || underUnnamed > 1 || repeatsOneLabel(row, below))
 }
 
 // repeatsOneLabel recognises a row such as "Response, Response, Response".

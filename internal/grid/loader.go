@@ -102,11 +102,12 @@ func (l *Loader) Finish() (batch.Batch, error) {
 	}
 	for i, field := range l.plan.schema.Fields() {
 		if arrays[i] == nil {
-			arrays[i] = vector.Nulls(field.Type, l.rows)
+			arrays[i] = l.plan.columns[i].absent(field.Type, l.rows)
 		}
 	}
 	all := batch.Batch{RecordBatch: vector.NewRecord(l.plan.arrow, arrays, l.rows), Origin: l.origin, Rejected: l.rejected, Filtered: l.filtered}
 	defer all.RecordBatch.Release()
+	all.DecimalComma = l.header.locale.CommaIsLikely()
 	// In input order, because an origin counts lines on from its last answer.
 	slices.SortStableFunc(l.faults, func(a, b batch.Fault) int { return a.Row - b.Row })
 	return all.Reject(l.faults), nil
@@ -128,3 +129,13 @@ func (r *columnReader) finish() arrow.Array {
 }
 
 func (c *column) holdsJSON() bool { return c.declared != nil && c.declared.Type.Kind >= schema.JSON }
+
+// absent returns the column for an input that lacks it, though another has it.
+func (c *column) absent(t schema.Type, rows int) arrow.Array {
+	if c.declared == nil || c.declared.Stored {
+		return vector.Nulls(t, rows)
+	}
+	// Where this fails, conforming reports it: the nulls, or the default itself.
+	aligned, _ := value.Align(nil, []schema.Field{c.declared.Field}, value.Rules{})
+	return vector.Repeat(t, aligned.Fill[0], rows)
+}

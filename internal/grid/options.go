@@ -44,19 +44,8 @@ func NewOptions(read format.ReadOptions) (*Options, error) {
 }
 
 func (o *Options) takeLocale() (err error) {
-	switch o.Decimal {
-	case "":
-	case ".", ",":
-		o.locale.Mark = o.Decimal[0]
-	default:
-		return fmt.Errorf(`--decimal takes "." or ",", not %q`, o.Decimal)
-	}
-	if o.DateFormat != "" {
-		if o.locale.Dates, err = value.NewDateLayout(o.DateFormat); err != nil {
-			return fmt.Errorf("--date-format: %w", err)
-		}
-	}
-	return nil
+	o.locale, err = value.NewLocale(o.Decimal, o.DateFormat)
+	return err
 }
 
 func (o *Options) takeHeaderRow() error {

@@ -18,9 +18,11 @@ func isBlank(cell string) bool { return len(value.Trim([]byte(cell))) == 0 }
 
 func isFilled(cell string) bool { return !isBlank(cell) }
 
-func (r Row) filled() (n int) {
+func (r Row) filled() int { return r.count(isFilled) }
+
+func (r Row) count(matches func(cell string) bool) (n int) {
 	for _, cell := range r.Cells {
-		if !isBlank(cell) {
+		if matches(cell) {
 			n++
 		}
 	}

@@ -18,10 +18,10 @@ func (h *Header) skipTitles(rows []Row) int {
 		}
 	}
 	at := slices.IndexFunc(rows, func(row Row) bool { return len(row.Cells) > 1 && 2*row.filled() >= used })
-	if at < 0 || h.isOneColumn(rows, at) {
+	if at < 0 || h.isOneColumn(rows, at) && h.pastLabels(rows[at:], used, true) == 0 {
 		return 0
 	}
-	if at += h.pastLabels(rows[at:], used); at == 0 {
+	if at += h.pastLabels(rows[at:], used, at > 0); at == 0 {
 		return 0
 	}
 	titles := withValues(rows[:at])
@@ -37,18 +37,22 @@ func (h *Header) skipTitles(rows []Row) int {
 	return at
 }
 
-// pastLabels passes over rows such as "Date:, 14.03.2026", which fill half of a
-// narrow table. It takes an empty row after them, and then a full row of names
-// over typed values, to tell them from a header.
-func (h *Header) pastLabels(rows []Row, width int) int {
+// pastLabels passes over rows that fill half of a narrow table and are no header,
+// such as "Date:, 14.03.2026". It takes a full row of names after them, and
+// something that sets them apart from it. Titled says that titles precede the rows.
+func (h *Header) pastLabels(rows []Row, width int, titled bool) int {
 	at := slices.IndexFunc(rows, func(row Row) bool { return row.filled() >= width })
-	if at < 1 || !rows[at-1].IsEmpty() {
+	if at < 1 {
 		return 0
 	}
-	if typed, overTyped, _ := h.contrast(rows[at], rows[at+1:]); typed || overTyped == 0 {
-		return 0
+	typed, overTyped, _ := h.contrast(rows[at], rows[at+1:])
+	labels, gap := withValues(rows[:at]), rows[at-1].IsEmpty()
+	lone := !slices.ContainsFunc(labels, func(row Row) bool { return row.filled() > 1 || isBlank(row.cell(0)) })
+	short := !slices.ContainsFunc(labels, func(row Row) bool { return len(row.Cells) >= width })
+	if !typed && (gap && lone || overTyped > 0 && (gap || lone || short || titled && len(labels) > 1)) {
+		return at
 	}
-	return at
+	return 0
 }
 
 // isOneColumn recognises a lone name above values that hold the delimiter, as

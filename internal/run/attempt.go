@@ -192,7 +192,7 @@ func (a *attempt) deliver(ctx context.Context, w *work) error {
 		}
 		a.split(w)
 	}
-	if err := a.rejects.add(w.rows.Rejected); err != nil {
+	if err := a.rejects.add(w.rows); err != nil {
 		a.final = a.job.Rejects == nil && w.unreadable == len(w.rows.Rejected)
 		return err
 	}

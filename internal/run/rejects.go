@@ -75,18 +75,19 @@ func (l *rejectLog) begin(ctx context.Context, policy *Rejects) error {
 
 // rejectLine is a line of the rejects file. Line is the row's number in a source without lines.
 type rejectLine struct {
-	Source string          `json:"source"`
-	Line   int64           `json:"line"`
-	Row    int64           `json:"row,omitempty"`
-	Column *string         `json:"column"`
-	Value  *string         `json:"value"`
-	Error  string          `json:"error"`
-	Record json.RawMessage `json:"record"`
+	Source       string          `json:"source"`
+	Line         int64           `json:"line"`
+	Row          int64           `json:"row,omitempty"`
+	Column       *string         `json:"column"`
+	Value        *string         `json:"value"`
+	Error        string          `json:"error"`
+	DecimalComma bool            `json:"decimal_comma,omitempty"`
+	Record       json.RawMessage `json:"record"`
 }
 
-func (l *rejectLog) add(rows []batch.BadRow) error {
-	for i := range rows {
-		bad := &rows[i]
+func (l *rejectLog) add(rows batch.Batch) error {
+	for i := range rows.Rejected {
+		bad := &rows.Rejected[i]
 		if l.policy == nil {
 			return new(*bad)
 		}
@@ -97,7 +98,7 @@ func (l *rejectLog) add(rows []batch.BadRow) error {
 		if l.encoder == nil {
 			continue
 		}
-		line := rejectLine{Source: bad.Source, Line: bad.Line, Row: bad.Row, Error: bad.Cause, Record: bad.Record}
+		line := rejectLine{Source: bad.Source, Line: bad.Line, Row: bad.Row, Error: bad.Cause, DecimalComma: rows.DecimalComma, Record: bad.Record}
 		if line.Line == 0 {
 			line.Line, line.Row = bad.Row, 0
 		}

@@ -90,13 +90,13 @@ func (b *Bulk) newRule(p *Parser, e *Evidence, locale *Locale) (r numeralRule) {
 // mark the evidence already knows of.
 func (p *Parser) plainMark(e *Evidence, locale *Locale) (mark, plain, groupLike uint64) {
 	if e.mark() == ',' {
-		comma := p.Locale.Mark == ',' || p.inferred || locale.commaIsLikely()
+		comma := p.Locale.Mark == ',' || p.inferred || locale.CommaIsLikely()
 		chosen := p.Locale.Mark == ',' || p.Convention.mark == ','
 		return ',', -bit(comma && e.hasAll(fractional|commaOnly)), -bit(comma && chosen && e.has(commaOrGroup))
 	}
 	point := p.Locale.Mark != ','
 	plain = -bit(point && e.hasAll(fractional|pointOnly))
-	if !locale.commaIsLikely() {
+	if !locale.CommaIsLikely() {
 		return '.', plain, plain
 	}
 	return '.', plain, -bit(point && p.Convention.mark == '.' && e.has(pointOrGroup))

@@ -46,7 +46,9 @@ const (
 	pointOrGroup    // 1.250
 	commaOrGroup    // 1,250
 	address         // 192.168.100.200
-	bareExponent    // 12E3
+	bareExponent    // 1e5
+	exponentCode    // 12E3, which is not how scientific notation is written
+	storedAsText    // a workbook holds it as text
 	eitherOrder     // 04/05/2025
 	dayOnly         // 23/05/2025
 	monthOnly       // 05/23/2025
@@ -64,7 +66,7 @@ const (
 	fractional        // has a decimal mark, or an exponent that no code has
 	scientific        // has an exponent
 	special           // NaN or an infinity
-	finite            // any other number
+	finite            // any other number but a bare exponent
 	notShortest       // differs from its float's shortest spelling
 	notFloat          // is no spelling of any float
 	beyondInt64
@@ -75,6 +77,7 @@ const (
 	commaLikely
 	givenPoint
 	givenComma
+	storedTyped // a workbook holds it as a number, a date or a truth value
 )
 
 // mostStrays is how many values may differ from the rest and still be named as
@@ -174,6 +177,17 @@ func (e *Evidence) AddCell(text []byte, locale *Locale) {
 	}
 }
 
+// AddTextCell adds a workbook's text cell. It reads as [Evidence.AddCell] has it
+// only beside typed cells, or where the user said how such text is spelled.
+func (e *Evidence) AddTextCell(text []byte, locale *Locale) {
+	if e.AddCell(text, locale); !IsNullWord(text) {
+		e.note(storedAsText, text)
+	}
+}
+
+// MarkTyped records that the column has a workbook's cell that is not text.
+func (e *Evidence) MarkTyped() { e.traits |= storedTyped }
+
 // AddText adds a value that is text whatever it looks like.
 func (e *Evidence) AddText(text []byte) { e.count(texts, 0, text) }
 
@@ -199,7 +213,7 @@ func (e *Evidence) AddNumber(text []byte) {
 	if !n.integral() {
 		traits |= fractional
 	}
-	e.count(numbers, traits&^bareExponent|plainNumber, text)
+	e.count(numbers, traits&^(bareExponent|exponentCode)|finite|plainNumber, text)
 }
 
 // isLikeISO leaves out years with a sign, which are far more often codes.
@@ -213,7 +227,9 @@ func (e *Evidence) measure(n *number) trait {
 	traits := finite | fit.traits()
 	switch {
 	case n.isBareExponent():
-		traits |= scientific | bareExponent
+		if traits = traits&^finite | scientific | bareExponent; len(n.whole) > 1 {
+			traits |= exponentCode
+		}
 	case n.scientific:
 		traits |= scientific | fractional
 	case n.pointed:
@@ -237,7 +253,7 @@ func (l *Locale) traits() (traits trait) {
 	case ',':
 		traits = givenComma
 	}
-	if l.commaIsLikely() {
+	if l.CommaIsLikely() {
 		traits |= commaLikely
 	}
 	return traits

@@ -84,24 +84,29 @@ type doubt struct {
 }
 
 const (
-	declareRemedy = "--type declares a type"
-	markRemedy    = "--decimal names the decimal mark"
-	layoutRemedy  = "--date-format gives the layout, as in %d/%m/%Y or %m/%d/%Y"
+	declareRemedy   = "--type declares a type"
+	markRemedy      = "--decimal names the decimal mark"
+	bothMarksRemedy = "correct those values, or set them aside with --decimal, --type and --rejects"
+	layoutRemedy    = "--date-format gives the layout, as in %d/%m/%Y or %m/%d/%Y"
 )
 
 var (
 	doubtCode        = doubt{"", 1 << codes, "is a code that a number would respell", ""}
 	doubtExponent    = doubt{"", bareExponent, "may be a code", ""}
+	doubtOddExponent = doubt{"exponent", exponentCode, "may be a code or a number with an exponent", declareRemedy}
+	doubtStored      = doubt{"stored-as-text", storedAsText, "is stored as text in the workbook, like the rest", declareRemedy}
+	doubtStoredBool  = doubt{"", storedAsText, doubtStored.reason, ""}
 	doubtText        = doubt{"", 1 << texts, "is text", ""}
 	doubtMixed       = doubt{"", 0, "it mixes kinds of value", ""}
 	doubtEmpty       = doubt{"", 0, "it has no values", ""}
 	doubtSpecial     = doubt{"", 1 << numbers, "stands beside no number", ""}
-	doubtDecorated   = doubt{"units", decorated, "has a unit or sign", "--type, or format: currency or percent in a --schema file, reads it as a number"}
+	doubtDecorated   = doubt{"units", decorated, "has a unit or sign", "a --schema file reads money and shares as numbers, with format: currency or percent"}
 	doubtSpaced      = doubt{"units", spacedDigits, "may be a code", declareRemedy}
 	doubtAddress     = doubt{"", address, "may be a network address", ""}
 	doubtTwoMarks    = doubt{"ambiguous-number", pointOrGroup | commaOrGroup, "may have thousands or decimals", markRemedy}
 	doubtComma       = doubt{"ambiguous-number", commaOnly, "is a number only if the comma is the decimal mark", markRemedy}
-	doubtBothMarks   = doubt{"ambiguous-number", 0, "its numbers do not agree on a decimal mark", markRemedy + ", and " + declareRemedy}
+	doubtBothMarks   = doubt{"ambiguous-number", commaOnly | address, "has a decimal comma, unlike other values or --decimal", bothMarksRemedy}
+	doubtPoint       = doubt{"ambiguous-number", 0, "some values have a decimal point, unlike --decimal", bothMarksRemedy}
 	doubtDigits      = doubt{"long-number", 0, "no number type holds all its digits", declareRemedy + ", such as a decimal of up to 76 digits"}
 	doubtTwoOrders   = doubt{"ambiguous-date", eitherOrder, "may have the day or the month first", layoutRemedy}
 	doubtBothOrders  = doubt{"ambiguous-date", monthOnly, "has the month first and other dates the day", layoutRemedy}
@@ -124,10 +129,22 @@ func (e *Evidence) decide() (Reading, *doubt) {
 		r.Convention.mark = 0
 		why = e.decideMoment(&r)
 	}
+	if why == nil && e.isStoredAsText() {
+		if why = &doubtStored; r.Kind == schema.Bool {
+			why = &doubtStoredBool
+		}
+	}
 	if why != nil {
 		return Reading{Kind: schema.String}, why
 	}
 	return r, nil
+}
+
+// isStoredAsText reports whether a workbook has only text cells in the column,
+// and no option of the user's speaks of their spelling.
+func (e *Evidence) isStoredAsText() bool {
+	byMark := e.has(givenPoint|givenComma) && e.has(fractional|pointOrGroup|commaOrGroup)
+	return e.has(storedAsText) && !e.has(storedTyped|byLayout) && !byMark
 }
 
 func (e *Evidence) mixture() *doubt {
@@ -150,9 +167,13 @@ func (e *Evidence) decideNumber(r *Reading) *doubt {
 		return &doubtDecorated
 	case e.has(spacedDigits) && !e.has(fractional):
 		return &doubtSpaced
+	case !e.has(finite) && e.has(bareExponent):
+		return &doubtExponent
 	case !e.has(finite):
 		return &doubtSpecial
-	case e.has(pointOnly) && e.has(commaOnly|address|givenComma), e.has(givenPoint) && e.has(commaOnly|address):
+	case e.has(pointOnly) && e.has(givenComma):
+		return &doubtPoint
+	case e.has(pointOnly|givenPoint) && e.has(commaOnly|address):
 		return &doubtBothMarks
 	case mark == 0 && e.has(commaOnly):
 		return &doubtComma
@@ -170,8 +191,8 @@ func (e *Evidence) decideNumber(r *Reading) *doubt {
 	}
 	integers := !fraction && !e.has(scientific|special)
 	switch {
-	case e.has(bareExponent) && !fraction:
-		return &doubtExponent
+	case e.has(exponentCode) && !fraction:
+		return &doubtOddExponent
 	case integers && !e.has(beyondInt64):
 		r.Kind = schema.Int64
 	case !integers && !e.has(notShortest):
@@ -226,11 +247,18 @@ type Explanation struct {
 func (e *Evidence) Explain() Explanation {
 	_, why := e.decide()
 	if why == nil {
-		return e.ExplainNulls()
+		return e.explainTyped()
 	}
-	if f, typed, strays := e.majority(); hasFewStrays(typed, strays) {
-		why = &doubt{"stray-text", e.strayTraits(f), fmt.Sprintf("is not %s like %d other values", familyNames[f], typed), strayRemedy}
-	} else if why == &doubtText {
+	switch f, typed, strays := e.majority(); {
+	case e.isStoredAsText() && strays > 0:
+		return Explanation{}
+	case strays > 0 && strays == e.counts[codes]:
+		if strays <= mostStrays && typed >= strayShare*strays {
+			why = &doubt{"stray-text", doubtCode.example, doubtCode.reason, "--type COLUMN=string confirms that, and a number type converts it"}
+		}
+	case hasFewStrays(typed, strays) || strays <= mostStrays && typed > 0 && isErrorCell(e.first(1<<texts).text):
+		why = &doubt{"stray-text", e.strayTraits(f), fmt.Sprintf("is not %s like %s", familyNames[f], otherValues(typed)), strayRemedy}
+	case why == &doubtText:
 		return Explanation{}
 	}
 	remark := strings.TrimSpace(e.example(why.example) + " " + why.reason)
@@ -238,6 +266,24 @@ func (e *Evidence) Explain() Explanation {
 		return Explanation{Remark: remark}
 	}
 	return Explanation{remark, why.topic, fmt.Sprintf("stays text because %s; %s", remark, why.remedy)}
+}
+
+// explainTyped tells what it took to give the column its type.
+func (e *Evidence) explainTyped() Explanation {
+	var topic string
+	var notices []string
+	if e.has(offLayout) {
+		topic, notices = "ambiguous-date", append(notices, fmt.Sprintf("has %s, which does not follow --date-format and was read %s, as the column shows",
+			e.example(offLayout), orderNames[e.Convention().order]))
+	}
+	if e.has(storedAsText) && e.has(storedTyped) {
+		topic, notices = doubtStored.topic, append(notices, fmt.Sprintf("has %s stored as text, read like its other cells; --type COLUMN=string keeps text",
+			e.example(storedAsText)))
+	}
+	if nulls := e.ExplainNulls(); nulls.Notice != "" {
+		topic, notices = cmp.Or(topic, nulls.Topic), append(notices, nulls.Notice)
+	}
+	return Explanation{Topic: topic, Notice: strings.Join(notices, "; it also ")}
 }
 
 // ExplainNulls is [Evidence.Explain] for a column that is known not to be text.
@@ -252,9 +298,24 @@ const strayRemedy = "--null reads a spelling as null, --skip-footer drops last r
 
 var familyNames = [...]string{bools: "true or false", numbers: "a number", moments: "a date"}
 
+// strayShare is how many typed values it takes to make one other a stray.
+const strayShare = 10
+
+// isErrorCell recognises a spreadsheet's #DIV/0!, #NAME? and the like.
+func isErrorCell(text string) bool {
+	return strings.HasPrefix(text, "#") && strings.TrimRight(text, "!?") != text && text == strings.ToUpper(text)
+}
+
+func otherValues(count int64) string {
+	if count == 1 {
+		return "the other value"
+	}
+	return fmt.Sprint(count, " other values")
+}
+
 func hasFewStrays(typed, strays int64) bool {
 	const handful = 3
-	return 0 < strays && strays <= mostStrays && (typed >= 10*strays || strays <= handful && typed >= 2*strays)
+	return 0 < strays && strays <= mostStrays && (typed >= strayShare*strays || strays <= handful && typed >= 2*strays)
 }
 
 func (e *Evidence) strayTraits(majority family) trait {
@@ -265,17 +326,25 @@ func (e *Evidence) strayTraits(majority family) trait {
 	return strays
 }
 
+// first returns the first value with any of the traits, or the zero example.
+func (e *Evidence) first(anyOf trait) example {
+	for _, example := range e.examples {
+		if example.trait&anyOf != 0 {
+			return example
+		}
+	}
+	return example{}
+}
+
 // example quotes the first value with any of the traits, and says where it is.
 func (e *Evidence) example(anyOf trait) string {
 	const shownRunes = 40
-	for _, example := range e.examples {
-		switch {
-		case example.trait&anyOf == 0:
-		case example.place != nil:
-			return fmt.Sprintf("%.*q (%s)", shownRunes, example.text, example.place)
-		default:
-			return fmt.Sprintf("%.*q", shownRunes, example.text)
-		}
+	switch first := e.first(anyOf); {
+	case first.trait == 0:
+		return ""
+	case first.place != nil:
+		return fmt.Sprintf("%.*q (%s)", shownRunes, first.text, first.place)
+	default:
+		return fmt.Sprintf("%.*q", shownRunes, first.text)
 	}
-	return ""
 }

@@ -37,7 +37,7 @@ var inferences = map[string]map[string]string{
 		"9007199254740992|0.5": "float64 9007199254740992.0", "0.10000000000000001|3.333333333333333148e-01": "float64 0.1",
 		"9007199254740993|1e-3": "string --type", "1e999|0.5": "string --type", "1|inf": "float64 1.0",
 
-		"007|610": "string", "+4930123": "string", "12E3|4711": "string", "1.|2.": "string", "Nan": "string", "NA|NZ": "string", "NA|": "string",
+		"007|610": "string", "+4930123": "string", "12E3|4711": "string --type", "12E3|4E1": "string", "1e5|200": "float64 100000.0", "1.|2.": "string", "Nan": "string", "NA|NZ": "string", "NA|": "string",
 		"1|true": "string", "09:30:00": "string", "1.2.10|1.3.11": "string", "12A|14B": "string", "1|2|3|Total": `string "Total"`,
 
 		"1,250.50|3.25|1,250": "float64 1250.5", "1,250|2,000,000": "int64 1250", "1.250": "float64 1.25", "−1.5|１２": "float64 -1.5", "1'250|7": "int64 1250", "555 123 456": "string --type", "1,250|980": "string --decimal",

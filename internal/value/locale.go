@@ -2,6 +2,7 @@ package value
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 )
 
@@ -12,7 +13,25 @@ type Locale struct {
 	Dates      *Layout // the date layout that the user gave, or nil
 }
 
-func (l *Locale) commaIsLikely() bool { return l.Mark == ',' || l.Mark == 0 && l.Semicolons }
+// NewLocale checks a user's decimal mark and date layout. Either may be empty.
+func NewLocale(decimal, dateFormat string) (l Locale, err error) {
+	switch decimal {
+	case "":
+	case ".", ",":
+		l.Mark = decimal[0]
+	default:
+		return l, fmt.Errorf(`--decimal takes "." or ",", not %q`, decimal)
+	}
+	if dateFormat != "" {
+		if l.Dates, err = NewDateLayout(dateFormat); err != nil {
+			return l, fmt.Errorf("--date-format: %w", err)
+		}
+	}
+	return l, nil
+}
+
+// CommaIsLikely reports whether 1.250 may well mean 1250.
+func (l *Locale) CommaIsLikely() bool { return l.Mark == ',' || l.Mark == 0 && l.Semicolons }
 
 // Convention is how a whole column settles the values that read two ways, such
 // as 1,250 and 04/05/2025. A zero field leaves them ambiguous.

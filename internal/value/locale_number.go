@@ -68,7 +68,7 @@ func toASCII(dst, text []byte) []byte {
 func scanMarked(text []byte, locale *Locale, room *numeralRoom) (l localNumber) {
 	if l.point, l.byPoint = scanNumber(text, '.'); l.byPoint {
 		l.unmarked = !l.point.pointed
-		if !l.unmarked && locale.commaIsLikely() {
+		if !l.unmarked && locale.CommaIsLikely() {
 			l.comma, l.byComma = scanGrouped(text, ',', room)
 		}
 		return l

@@ -67,13 +67,18 @@ func newConform(prefix string, have, want []schema.Field, rules Rules) (*Conform
 
 func (c *Conform) fill(t schema.Type, filler any) {
 	c.columns = append(c.columns, func(_ []arrow.Array, rows int) (arrow.Array, []Failure) {
-		if filler == nil {
-			return Nulls(t, rows), nil
-		}
-		one := Constant(t, filler)
-		defer one.Release()
-		return TakeArray(one, make([]int32, rows)), nil
+		return Repeat(t, filler, rows), nil
 	})
+}
+
+// Repeat returns a column of one value, as [Constant] takes it, or of nulls.
+func Repeat(t schema.Type, converted any, rows int) arrow.Array {
+	if converted == nil {
+		return Nulls(t, rows)
+	}
+	one := Constant(t, converted)
+	defer one.Release()
+	return TakeArray(one, make([]int32, rows))
 }
 
 // Constant returns an array of one value that [value.Convert] has brought to t
