@@ -131,20 +131,9 @@ func (w windowed) Open(ctx context.Context, request batch.Request) (batch.Stream
 	if err != nil {
 		return nil, errors.Join(err, stream.Close())
 	}
-	return batch.NewStream(step.Schema, func(yield func(batch.Batch, error) bool) {
-		for rows, err := range stream.Batches() {
-			if err == nil {
-				rows, err = step.Apply(ctx, rows)
-			}
-			if err != nil {
-				yield(batch.Batch{}, err)
-				return
-			}
-			rows.Filtered = 0
-			more := yield(rows, nil)
-			if rows.Release(); !more {
-				return
-			}
-		}
-	}, stream.Close), nil
+	return batch.Then(ctx, stream, batch.Step{Schema: step.Schema, Apply: func(ctx context.Context, rows batch.Batch) (batch.Batch, error) {
+		inside, err := step.Apply(ctx, rows)
+		inside.Filtered = 0
+		return inside, err
+	}}), nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -11,9 +12,13 @@ import (
 	"github.com/weft-data/weft/asset"
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/batch/batchtest"
+	"github.com/weft-data/weft/connector/dataset"
 	"github.com/weft-data/weft/connector/memstore"
+	"github.com/weft-data/weft/connector/sqlite"
+	"github.com/weft-data/weft/format/builtin"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/schema"
+	"github.com/weft-data/weft/storage/local"
 	"github.com/weft-data/weft/table"
 )
 
@@ -72,12 +77,12 @@ func TestUpstreamIsReadByWindowAcrossPeriodsAndZones(t *testing.T) {
 		{"at:hour", "", "at:day", "Europe/Berlin", "2026-03-14", "2026-03-13T23..2026-03-14T22", same, 24},
 		{"at:day", "Asia/Tokyo", "at:hour", "", "2026-03-14T20", "2026-03-15", same, 1},
 	} {
-		for _, destinations := range [][]batch.Sink{nil, {&memstore.Store{}}, {unrecorded{&memstore.Store{}}}} {
-			consumer, store := counting(t, c.down, c.downZone, hourly(t, c.up, c.upZone, destinations...), c.view)
+		for _, stored := range append(slices.Collect(slices.Chunk(destinations(t), 1)), nil) {
+			consumer, store := counting(t, c.down, c.downZone, hourly(t, c.up, c.upZone, stored...), c.view)
 			if got, want := mustRun(t, c.window, consumer), []string{"ticks " + c.produced, "count " + c.window}; !slices.Equal(got, want) {
 				t.Errorf("the run was %q, want %q", got, want)
 			}
-			if expectStored(t, store, c.rows); destinations != nil {
+			if expectStored(t, store, c.rows); stored != nil {
 				mustMaterialize(t, consumer, c.window)
 				expectStored(t, store, c.rows)
 			}
@@ -96,13 +101,19 @@ func TestDatesCountAsWrittenInAnyZone(t *testing.T) {
 	expectStored(t, store, 1)
 }
 
-// unrecorded is a destination that, like a database table, does not know its partitioning.
-type unrecorded struct{ batch.Destination }
-
-func (unrecorded) Scheme(context.Context) (partition.Scheme, error) { return partition.Scheme{}, nil }
+// destinations returns an empty one of each sort. A database table records neither
+// its partitioning nor its empty partitions.
+func destinations(t *testing.T) []batch.Sink {
+	dir := t.TempDir()
+	files, err := dataset.New(local.FileSystem{}, filepath.Join(dir, "data"), dataset.Options{Formats: builtin.Registry()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return []batch.Sink{&memstore.Store{}, files, sqlite.OpenFile(filepath.Join(dir, "data.db")).Table("", "t")}
+}
 
 func TestAMissingUpstreamPartitionIsAnError(t *testing.T) {
-	for _, destination := range []batch.Sink{&memstore.Store{}, unrecorded{&memstore.Store{}}} {
+	for _, destination := range destinations(t) {
 		producer := hourly(t, "at:day", "", destination)
 		consumer, store := counting(t, "at:month", "", producer, same)
 		for _, c := range [][2]string{{"2026-02-01..2026-02-28", "2026-02-01..2026-02-26"}, {"2026-02-27..2026-02-28", "2026-02-27..2026-02-28"}} {
@@ -115,22 +126,29 @@ func TestAMissingUpstreamPartitionIsAnError(t *testing.T) {
 		mustMaterialize(t, consumer, "2026-02")
 		expectStored(t, store, 28*24)
 	}
-	whole := &asset.Asset{Name: "whole", Func: returning([]row{}), Destinations: []batch.Sink{&memstore.Store{}}}
-	consumer, store := counting(t, "at:day", "", whole, same)
-	if _, err := materialize(t, consumer, "2026-02-01"); !errors.Is(err, asset.ErrMissing) {
-		t.Fatal(err)
+}
+
+func TestAnUpstreamTableMustExistButMayBeEmpty(t *testing.T) {
+	for _, destination := range slices.Delete(destinations(t), 1, 2) { // a dataset is always partitioned
+		whole := &asset.Asset{Name: "whole", Func: returning([]row{}), Destinations: []batch.Sink{destination}}
+		consumer, store := counting(t, "at:day", "", whole, same)
+		if _, err := materialize(t, consumer, "2026-02-01"); !errors.Is(err, asset.ErrMissing) {
+			t.Fatal(err)
+		}
+		mustMaterialize(t, whole, "")
+		mustMaterialize(t, consumer, "2026-02-01")
+		expectStored(t, store, 0)
 	}
-	mustMaterialize(t, whole, "")
-	mustMaterialize(t, consumer, "2026-02-01")
-	expectStored(t, store, 0)
 }
 
 func TestAnEmptyPartitionOfThisRunIsNotMissing(t *testing.T) {
-	producer := hourly(t, "at:day", "", unrecorded{&memstore.Store{}})
-	producer.Func = returning([]tick{})
-	consumer, store := counting(t, "at:day", "", producer, same)
-	mustRun(t, "2026-03-14", consumer)
-	expectStored(t, store, 0)
+	for _, destination := range destinations(t) {
+		producer := hourly(t, "at:day", "", destination)
+		producer.Func = returning([]tick{})
+		consumer, store := counting(t, "at:day", "", producer, same)
+		mustRun(t, "2026-03-14", consumer)
+		expectStored(t, store, 0)
+	}
 }
 
 func TestTheConsumerChoosesItsRepresentation(t *testing.T) {

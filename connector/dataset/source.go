@@ -109,7 +109,7 @@ func (w *walker) open(ctx context.Context, found []node, request batch.Request) 
 	if err != nil {
 		return nil, errors.Join(err, stream.Close())
 	}
-	if stream = then(ctx, stream, paths); !allOwn {
+	if stream = batch.Then(ctx, stream, paths); !allOwn {
 		return stream, nil
 	}
 	// Older files may lack columns, and the path's column belongs in its old place.
@@ -117,7 +117,7 @@ func (w *walker) open(ctx context.Context, found []node, request batch.Request) 
 	if err != nil {
 		return nil, errors.Join(err, stream.Close())
 	}
-	return then(ctx, stream, conform), nil
+	return batch.Then(ctx, stream, conform), nil
 }
 
 func (w *walker) checkReading(found []node, allOwn bool) error {
@@ -150,26 +150,4 @@ func (m manifest) narrow(request batch.Request) (wanted []schema.Field, ofFiles 
 		}
 	}
 	return wanted, ofFiles
-}
-
-// then returns a settled stream with a step applied to each batch.
-func then(ctx context.Context, stream batch.Stream, step batch.Step) batch.Stream {
-	if step.Apply == nil {
-		return stream
-	}
-	return batch.NewStream(step.Schema, func(yield func(batch.Batch, error) bool) {
-		for rows, err := range stream.Batches() {
-			if err == nil {
-				rows, err = step.Apply(ctx, rows)
-			}
-			if err != nil {
-				yield(batch.Batch{}, err)
-				return
-			}
-			more := yield(rows, nil)
-			if rows.Release(); !more {
-				return
-			}
-		}
-	}, stream.Close)
 }

@@ -85,7 +85,7 @@ func (t *target) checkWidening(ctx context.Context, change retyping) error {
 	to := change.to
 	to.NotNull = false
 	return t.scan(ctx, change.from, condition{}, func(one schema.Schema) (func(batch.Batch) error, error) {
-		step, err := fit(ctx, one, []Column{to}, []int{0})
+		step, err := Fit(ctx, one, []Column{to}, []int{0})
 		return func(rows batch.Batch) error {
 			fitted, err := step.Apply(ctx, rows)
 			if err != nil {

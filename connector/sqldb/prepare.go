@@ -59,13 +59,13 @@ func (p preparer) Bind(ctx context.Context, input schema.Schema) (batch.Step, er
 	for _, change := range planned.widened {
 		notify("widened", change.to.Name, "of %s changes from %s to %s, as --widen allows", p.Table, change.from.Type, change.to.Type)
 	}
-	step, err := fit(ctx, input, planned.columns, planned.from)
+	step, err := Fit(ctx, input, planned.columns, planned.from)
 	return step, p.explain(ctx, err)
 }
 
-// fit returns the step that takes the input's columns at from, converts them to
+// Fit returns the step that takes the input's columns at from, converts them to
 // the table's, and rejects the rows that break a limit.
-func fit(ctx context.Context, input schema.Schema, columns []Column, from []int) (batch.Step, error) {
+func Fit(ctx context.Context, input schema.Schema, columns []Column, from []int) (batch.Step, error) {
 	have, want := make([]schema.Field, len(columns)), make([]schema.Field, len(columns))
 	for i, column := range columns {
 		have[i], want[i] = input.Fields()[from[i]], column.Field

@@ -13,7 +13,7 @@ func newCatalog() *pipeline.Catalog {
 
 		registerObjectStores,
 
-		// bigquery
+		registerBigQuery,
 	} {
 		if err := register(catalog); err != nil {
 			panic(err) // the built-in types are distinct
