@@ -56,7 +56,7 @@ func readingFormats() map[string][]string {
 	texts := []string{"csv", "tsv", "xlsx", "json", "jsonl", "rejects"}
 	return map[string][]string{
 		"delimiter": delimited, "quote": delimited, "escape": delimited,
-		"header_row": grids, "no_header": grids, "skip_footer": grids, "range": grids, "ragged": grids, "keep_empty_rows": grids,
+		"header_row": grids, "no_header": grids, "skip_footer": grids, "range": grids, "ragged": grids, "keep_empty_rows": {"csv", "tsv", "xlsx", "jsonl"},
 		"decimal": {"csv", "tsv", "xlsx", "rejects"}, "date_format": texts, "nulls": texts, "text": texts,
 		"encoding": {"csv", "tsv", "json", "jsonl", "rejects"}, "sheet": {"xlsx"}, "records": {"json", "jsonl"},
 	}

@@ -27,6 +27,20 @@ type Conform struct {
 
 // Bind implements [batch.Processor].
 func (c Conform) Bind(ctx context.Context, in schema.Schema) (batch.Step, error) {
+	step, err := c.bind(ctx, in)
+	if err == nil || in.Len() > 0 {
+		return step, err
+	}
+	// An empty JSON array or rejects file shows no columns, so none is missing until a row comes.
+	return batch.Step{Schema: c.Schema, Apply: func(_ context.Context, b batch.Batch) (batch.Batch, error) {
+		if b.NumRows() > 0 {
+			return batch.Batch{}, err
+		}
+		return b.With(vector.Empty(c.Schema)), nil
+	}}, nil
+}
+
+func (c Conform) bind(ctx context.Context, in schema.Schema) (batch.Step, error) {
 	want := c.Schema.Fields()
 	if c.Partial {
 		want = in.Fields()

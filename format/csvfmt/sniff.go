@@ -114,6 +114,13 @@ func (p *parser) sniff(d dialect, text []byte, complete bool, rows int64, at bat
 	return under(",")
 }
 
+// beliesName reports whether text lacks the delimiter that its format's name
+// implies, and has another in its first line.
+func beliesName(text []byte, implied string) bool {
+	line, _, _ := bytes.Cut(text, []byte("\n"))
+	return !bytes.Contains(text, []byte(implied)) && bytes.ContainsAny(line, strings.Join(candidates, ""))
+}
+
 // separatorLine is Excel's way to name the delimiter.
 var separatorLine = regexp.MustCompile(`^(?i:sep)=([^\r\n"])[,;\t| ]*(?:\r\n|\r|\n)`)
 

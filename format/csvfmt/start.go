@@ -49,7 +49,9 @@ func (s *splitter) start(p *parser, request batch.Request) error {
 		s.delimiter = cmp.Or(s.delimiter, string(match[1]))
 		s.drop(len(match[0]))
 	}
-	s.delimiter = cmp.Or(s.delimiter, p.implied)
+	if !beliesName(s.text[:min(len(s.text), sampleBytes)], p.implied) {
+		s.delimiter = cmp.Or(s.delimiter, p.implied)
+	}
 	if err := s.skipTop(p); err != nil {
 		return err
 	}

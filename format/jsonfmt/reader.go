@@ -134,9 +134,12 @@ func (s *source) findLayout() error {
 	case s.parser.dialect == rejects:
 		s.parser.commas.CompareAndSwap(false, bytes.Contains(head, commaMark))
 	case len(head) == 0 && s.ended:
-		// JSON Lines has no other way to spell a table of known columns and no rows.
-		if s.parser.dialect == document || len(s.request.Declared) == 0 {
+		// A failed export leaves such a file, but JSON Lines has no other way to spell no rows.
+		if s.parser.dialect == document {
 			return fmt.Errorf("%s is empty", s.name)
+		}
+		if !s.parser.options.KeepEmptyRows {
+			return fmt.Errorf("%s is empty; --keep-empty-rows reads it as a table of no rows", s.name)
 		}
 	case s.parser.options.Records != "":
 		s.isDocument = true

@@ -63,6 +63,9 @@ func (h *Header) contrast(row Row, below []Row) (typed bool, text, blank int) {
 var strayPattern = regexp.MustCompile(`^\s*([+\d][-\d./: ]*|#[A-Z/0]+[!?]|[-–?.]+)\s*$`)
 
 func (h *Header) looksLikeHeader(row Row, below []Row) bool {
+	if len(row.Cells) > len(h.Names) {
+		return false // it is a bad row
+	}
 	underUnnamed := 0
 	for column, name := range h.Names {
 		if column > 0 && name == "" && !isBlank(row.cell(column)) {
@@ -70,7 +73,8 @@ func (h *Header) looksLikeHeader(row Row, below []Row) bool {
 		}
 	}
 	typed, text, blank := h.contrast(row, below)
-	return !typed && (len(below) > 1 && text > blank+row.count(strayPattern.MatchString) || underUnnamed > 1 || repeatsOneLabel(row, below))
+	repeated := len(row.Cells) > 1 && slices.Equal(row.Cells, h.Names)
+	return repeated || !typed && (len(below) > 1 && text > blank+row.count(strayPattern.MatchString) || underUnnamed > 1 || repeatsOneLabel(row, below))
 }
 
 // repeatsOneLabel recognises a row such as "Response, Response, Response".
