@@ -133,7 +133,7 @@ func TestTablesWithoutRowsOrColumns(t *testing.T) {
 	checkRows(t, reading{dialect: lines}.read(t, "{}\n{}\n"), "{} {}")
 	declared := batch.Request{Declared: declare("a", "int8")}
 	for text, d := range map[string]dialect{"[]": document, "": lines} {
-		if got := (reading{dialect: d, request: declared}).read(t, text); got.Schema != "a: int8" || got.Err != "" {
+		if got := (reading{dialect: d, request: declared, options: format.ReadOptions{KeepEmptyRows: true}}).read(t, text); got.Schema != "a: int8" || got.Err != "" {
 			t.Errorf("%q: %+v", text, got)
 		}
 	}

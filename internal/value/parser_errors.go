@@ -43,6 +43,8 @@ func (m *misfit) Error() string {
 	switch {
 	case errors.Is(m.reason, ErrSyntax) && m.format != "":
 		return fmt.Sprintf("not a valid %s in the format %s; correct the value or the format", m.typ, m.format)
+	case errors.Is(m.reason, ErrSyntax) && isDated(m.typ.Kind):
+		return "not a valid " + m.typ.String() + "; correct the value, or give the column a format in a schema file, such as %d.%m.%Y or epoch_s"
 	case errors.Is(m.reason, ErrSyntax):
 		return "not a valid " + m.typ.String() + remedy
 	case errors.Is(m.reason, ErrRange):
