@@ -9,6 +9,7 @@ import (
 	"github.com/weft-data/weft/batch/batchtest"
 	"github.com/weft-data/weft/format/csvfmt"
 	"github.com/weft-data/weft/internal/chunked"
+	"github.com/weft-data/weft/schema"
 )
 
 func TestInferredTypes(t *testing.T) {
@@ -121,5 +122,16 @@ func TestLongRecords(t *testing.T) {
 	got := read(t.Context(), options{}, batch.Request{}, "k,v\na,b\nc,\""+strings.Repeat("x", chunked.MaxRecordBytes)+"\"\n")
 	if !strings.Contains(got.Error, "line 3") || !strings.Contains(got.Error, "64 MiB") {
 		t.Errorf("got %q", got.Error)
+	}
+}
+
+func TestSparseColumns(t *testing.T) {
+	gap := strings.Repeat("a,,,,\n", 700)
+	declared := batch.Request{Declared: []schema.Field{{Name: "price", Type: schema.DecimalOf(30, 2)}}}
+	got := readEveryWay(t, options{}, declared, "k,n,word,day,price\n"+gap+"b,NA,\"\",2026-03-14,1.50\n"+gap+"c,7,x,,oops\n"+gap+"d,8,y,,\n")
+	filled := slices.DeleteFunc(got.Rows, func(row string) bool { return row == `{"k":"a","n":null,"word":null,"day":null,"price":null}` })
+	want := []string{`{"k":"b","n":null,"word":"","day":"2026-03-14","price":1.50}`, `{"k":"d","n":8,"word":"y","day":null,"price":null}`}
+	if !slices.Equal(filled, want) || len(got.Rejected) != 1 || !strings.Contains(got.Rejected[0], "line 1403") {
+		t.Errorf("got %q and rejected %q", filled, got.Rejected)
 	}
 }

@@ -12,7 +12,7 @@ type cells struct {
 	value.Cells
 	block  *Block
 	column int
-	first  int // the chunk's row that the block starts with
+	first  int // how many cells the column's reader has had before these
 }
 
 func (c *cells) index(row int) int { return row*c.Stride + c.column }
@@ -31,6 +31,9 @@ type columnReader struct {
 	learns bool           // its cells go into the evidence
 	parse  *value.Parser  // nil for text
 	out    *vector.Column // nil when only evidence is wanted
+	// present lists the chunk's rows that are not null, if the column is sparse.
+	// The reader then sees only their cells.
+	present []int32
 }
 
 func (l *Loader) newReader(c *columnEvidence) columnReader {
@@ -118,7 +121,7 @@ func (r *columnReader) learn(c *cells, row int) (hasValue bool) {
 		r.AddCell(text, &r.loader.header.locale)
 	}
 	if r.NeedsPlace() {
-		r.Place(r.loader.origin.Position(c.first + row))
+		r.Place(r.loader.origin.Position(r.rowOf(c.first + row)))
 	}
 	return hasValue
 }
@@ -177,5 +180,5 @@ func (r *columnReader) fail(c *cells, row int, cause func() string) {
 		r.loader.missed = true
 		return
 	}
-	r.loader.faults = append(r.loader.faults, batch.Fault{Row: c.first + row, Column: r.name, Value: string(c.At(row)), Cause: cause()})
+	r.loader.faults = append(r.loader.faults, batch.Fault{Row: r.rowOf(c.first + row), Column: r.name, Value: string(c.At(row)), Cause: cause()})
 }

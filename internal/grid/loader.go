@@ -31,6 +31,7 @@ type Loader struct {
 	bulk    value.Bulk
 	scratch []int64
 	rest    []int32
+	dense   Block // the cells of one sparse column
 }
 
 // NewLoader starts a chunk of about the expected number of rows. The origin
@@ -75,7 +76,9 @@ func (l *Loader) Load(b *Block) {
 	l.scratch, l.rest = slices.Grow(l.scratch[:0], rows)[:rows], slices.Grow(l.rest[:0], rows)[:rows]
 	for i := range l.readers {
 		c := cells{value.Cells{Text: b.Text, Starts: b.Starts[i:], Ends: b.Ends[i:], Stride: width, Rows: rows}, b, i, l.rows}
-		l.readers[i].read(&c)
+		if r := &l.readers[i]; r.skipNulls(&c) {
+			r.read(&c)
+		}
 	}
 	l.rows += rows
 }
@@ -116,6 +119,10 @@ func (l *Loader) Finish() (batch.Batch, error) {
 // finish returns the column, parsing it first if its cells hold JSON.
 func (r *columnReader) finish() arrow.Array {
 	built := r.out.Finish()
+	if r.present != nil {
+		defer built.Release()
+		return vector.Spread(built, r.present, r.loader.rows)
+	}
 	if !r.holdsJSON() {
 		return built
 	}

@@ -59,7 +59,7 @@ func narrow[T int8 | int16 | int32](out *vector.Column, words []int64) {
 func (r *columnReader) readText(c *cells) {
 	l := r.loader
 	size, empty := c.Measure(l.rest)
-	if c.first == 0 && l.expected > c.Rows {
+	if c.first == 0 && l.expected > c.Rows && r.present == nil {
 		// Room for the whole chunk saves moving the text as it grows.
 		r.out.Room(min(size*l.expected/c.Rows*9/8, mostRoom))
 	}

@@ -2,6 +2,7 @@ package value
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unsafe"
 )
 
@@ -76,4 +77,22 @@ func (c *Cells) Concat(text []byte, ends []int32) {
 		end += length
 		ends[row] = int32(end)
 	}
+}
+
+// NotNull returns the rows whose cell has text or is followed by a quote, in
+// scratch, which has room for every row.
+func (c *Cells) NotNull(quote byte, scratch []int32) []int32 {
+	w, rows := c.walker(), scratch[:0]
+	for first := 0; first < c.Rows; first += 64 {
+		// A mask first: a store whose place depends on each load would hold up the next.
+		var mask uint64
+		for row := min(first+64, c.Rows) - 1; row >= first; row-- {
+			at, length := w.cell(row)
+			mask = mask<<1 | bit(length > 0) | bit(*(*byte)(at) == quote)
+		}
+		for ; mask != 0; mask &= mask - 1 {
+			rows = append(rows, int32(first+bits.TrailingZeros64(mask)))
+		}
+	}
+	return rows
 }
