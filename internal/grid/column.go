@@ -128,7 +128,7 @@ func (r *columnReader) learn(c *cells, row int) (hasValue bool) {
 
 func (r *columnReader) readTyped(c *cells) {
 	l, kind := r.loader, r.out.Type().Kind
-	words, direct := l.scratch, kind.Bits() == 64 || kind.HasUnit()
+	words, direct := l.scratch[:c.Rows], kind.Bits() == 64 || kind.HasUnit()
 	if direct {
 		words = vector.Extend[int64](r.out, c.Rows)
 	}
