@@ -3,8 +3,8 @@ package sqldb
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/weft-data/weft/internal/bytescan"
 	"github.com/weft-data/weft/internal/textout"
-	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 )
@@ -20,7 +20,8 @@ func Tabbed(columns []Column, respell func(schema.Type, arrow.Array) vector.Form
 			if format := respell(column.Type, a); format != nil {
 				cells[i] = vector.CellOf(a, escaped(format))
 			} else if cells[i] = vector.TextCell(column.Type, a); isText(column.Type.Kind) {
-				cells[i] = cells[i].Escaped(tabbedEscaper{vector.TextsOf(a)})
+				texts := vector.TextsOf(a)
+				cells[i] = vector.EscapedCell(a, bytescan.Special{'\\'}, func(dst []byte, row int) []byte { return appendEscaped(dst, texts.At(row)) })
 			}
 			cells[i].Prefix, cells[i].Null = "\t"[:min(i, 1)], `\N`
 		}
@@ -47,12 +48,3 @@ func escaped(format vector.Formatter) vector.Formatter {
 		return appendEscaped(dst, text)
 	}
 }
-
-type tabbedEscaper struct{ vector.Texts }
-
-// Plain asks whether JSON would escape anything, which covers these escapes.
-func (e tabbedEscaper) Plain(start, end int) bool {
-	return !value.NeedsEscapes(e.Data[e.Offsets[start]:e.Offsets[end]])
-}
-
-func (e tabbedEscaper) Append(dst []byte, row int) []byte { return appendEscaped(dst, e.At(row)) }

@@ -75,13 +75,12 @@ func (w writer) header(names []string) string {
 }
 
 func (w writer) cell(t schema.Type, column arrow.Array, alone bool) vector.Cell {
-	cell := vector.TextCell(t, column)
 	switch kind := t.Kind; {
 	case kind == schema.String && !alone:
-		return cell.Escaped(newTextQuoter(vector.TextsOf(column), alwaysQuoted+w.delimiter))
+		return w.textCell(column)
 	case (kind.IsNumber() || kind.HasUnit() || kind == schema.Date || kind == schema.Bool || kind == schema.UUID) &&
 		strings.Contains(usualDelimiters, w.delimiter):
-		return cell
+		return vector.TextCell(t, column)
 	}
-	return cell.Escaped(&anyQuoter{writer: w, format: vector.Text(t, column)})
+	return vector.CellOf(column, w.quoting(vector.Text(t, column)))
 }

@@ -36,6 +36,13 @@ func positions(dst []uint32, set []uint64) {
 	positionsAVX2(&dst[0], &set[0], len(set), &bitPlaces)
 }
 
+func (s Special) index(text []byte) int {
+	if !hasAVX2 || len(text) < 32 {
+		return s.indexPortable(text)
+	}
+	return indexAVX2(&text[0], len(text), &s)
+}
+
 // ValidUTF8 is [utf8.Valid], several times as fast on text that is not ASCII.
 func ValidUTF8(text []byte) bool {
 	const vector, lookBack = 32, utf8.UTFMax - 1
@@ -98,3 +105,6 @@ func positionsAVX2(dst *uint32, set *uint64, words int, places *[256][8]byte)
 
 //go:noescape
 func validAVX2(text *byte, vectors int, tables *[3][16]byte) (valid bool)
+
+//go:noescape
+func indexAVX2(text *byte, size int, special *Special) int

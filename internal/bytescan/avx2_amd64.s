@@ -133,3 +133,45 @@ vector:
 	SETEQ  valid+24(FP)
 	VZEROUPPER
 	RET
+
+// func indexAVX2(text *byte, size int, special *Special) int
+TEXT ·indexAVX2(SB), NOSPLIT, $0-32
+	MOVQ         text+0(FP), SI
+	MOVQ         size+8(FP), BX
+	MOVQ         special+16(FP), AX
+	VPBROADCASTB (AX), Y4
+	VPBROADCASTB 1(AX), Y5
+	MOVL         $0x1F, AX
+	VMOVQ        AX, X6
+	VPBROADCASTB X6, Y6
+	SUBQ         $32, BX // the last vector overlaps the one before
+	XORL         CX, CX
+
+loop:
+	VMOVDQU   (SI)(CX*1), Y0
+	VPCMPEQB  Y0, Y4, Y1
+	VPCMPEQB  Y0, Y5, Y2
+	VPMINUB   Y0, Y6, Y3
+	VPCMPEQB  Y0, Y3, Y3
+	VPOR      Y1, Y2, Y1
+	VPOR      Y1, Y3, Y1
+	VPMOVMSKB Y1, AX
+	TESTL     AX, AX
+	JNZ       found
+	ADDQ      $32, CX
+	CMPQ      CX, BX
+	JBE       loop
+	SUBQ      $32, CX
+	CMPQ      CX, BX
+	MOVQ      BX, CX
+	JB        loop
+	MOVQ      $-1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+found:
+	TZCNTL AX, AX
+	ADDQ   CX, AX
+	MOVQ   AX, ret+24(FP)
+	VZEROUPPER
+	RET

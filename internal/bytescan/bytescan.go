@@ -60,3 +60,41 @@ func positionsPortable(dst []uint32, set []uint64) {
 		}
 	}
 }
+
+// Special stands for two bytes and all those below the space.
+type Special [2]byte
+
+// Index returns the place of the first special byte, or -1.
+func (s Special) Index(text []byte) int { return s.index(text) }
+
+func (s Special) indexPortable(text []byte) int {
+	const ones = 0x0101010101010101
+	at := 0
+	for ; at+8 <= len(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[at:])
+		a, b := word^uint64(s[0])*ones, word^uint64(s[1])*ones
+		if marks := ((word-' '*ones)&^word | (a-ones)&^a | (b-ones)&^b) & (0x80 * ones); marks != 0 {
+			return at + bits.TrailingZeros64(marks)/8
+		}
+	}
+	for ; at < len(text); at++ {
+		if c := text[at]; c < ' ' || c == s[0] || c == s[1] {
+			return at
+		}
+	}
+	return -1
+}
+
+// ASCII reports whether every byte is below 128.
+func ASCII(text []byte) bool {
+	var all uint64
+	for le := binary.LittleEndian; len(text) >= 32; text = text[32:] {
+		if (le.Uint64(text)|le.Uint64(text[8:])|le.Uint64(text[16:])|le.Uint64(text[24:]))&0x8080808080808080 != 0 {
+			return false
+		}
+	}
+	for _, c := range text {
+		all |= uint64(c)
+	}
+	return all < 0x80
+}

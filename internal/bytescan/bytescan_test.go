@@ -58,3 +58,31 @@ func TestValidUTF8AgreesWithTheStandardLibrary(t *testing.T) {
 		}
 	}
 }
+
+func TestSpecialFindsTheFirstAtAnyPlace(t *testing.T) {
+	special := Special{'"', 0xC2}
+	for size := range 100 {
+		for at := -1; at < size; at++ {
+			text := make([]byte, size)
+			for i := range text {
+				text[i] = " #\xC3\x80\xFF!"[i%6]
+			}
+			if at >= 0 {
+				text[size-1], text[at] = 0, "\"\xC2\x1F\x00"[(at+size)%4]
+			}
+			if got, portable := special.Index(text), special.indexPortable(text); got != at || portable != at {
+				t.Fatalf("%q: got %d and %d, want %d", text, got, portable, at)
+			}
+		}
+	}
+}
+
+func TestASCIISeesEveryByte(t *testing.T) {
+	text := make([]byte, 75)
+	for at := range text {
+		if text[at] = 0x80; ASCII(text) || !ASCII(text[:at]) {
+			t.Errorf("wrong about byte %d", at)
+		}
+		text[at] = 0x7F
+	}
+}

@@ -83,7 +83,7 @@ func (e *encoder) pieceEnd(start, total int64) int64 {
 func (e *encoder) format(rows arrow.RecordBatch, size int) piece {
 	defer rows.Release()
 	n := int(rows.NumRows())
-	return piece{e.Line(rows).AppendRows(vector.Alloc(size + size/8)[:0], n), n}
+	return piece{e.Line(rows).AppendRows(vector.Alloc(size + size/2)[:0], n), n}
 }
 
 func (e *encoder) deliver(p piece) error {

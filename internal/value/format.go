@@ -3,7 +3,6 @@ package value
 import (
 	"encoding/base64"
 	"encoding/binary"
-	"encoding/hex"
 	"math"
 	"math/bits"
 	"slices"
@@ -30,12 +29,16 @@ func AppendUint(dst []byte, n uint64) []byte {
 
 // spread returns the eight digits of n < 1e8, one a byte, the first lowest.
 func spread(n uint64) uint64 {
-	fours := n/10000 | n%10000<<32
-	high := fours * 10486 >> 20 & 0x0000007F0000007F
-	twos := high | (fours-high*100)<<16
-	high = twos * 103 >> 10 & 0x000F000F000F000F
-	return high | (twos-high*10)<<8
+	high := uint32(n) / 10000
+	return uint64(fourDigits[high]) | uint64(fourDigits[uint32(n)-high*10000])<<32
 }
+
+var fourDigits = func() (table [10000]uint32) {
+	for n := range uint32(len(table)) {
+		table[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
+	}
+	return table
+}()
 
 // appendWord appends the low bytes of a word. It may write to all eight.
 func appendWord(dst []byte, word uint64, count int) []byte {
@@ -66,6 +69,9 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 		return appendWord(dst, (fraction|zeroDigits)^('0'^'.'), 8-bits.LeadingZeros64(fraction|1<<8)/8)
 	}
 	switch {
+	case bitSize == 64 && 1e-6 <= f && f < 1<<52 && math.Float64bits(f)<<12 != 0:
+		digits, scale := shortestDecimal(f)
+		return appendPointed(dst, digits, scale)
 	case f > math.MaxFloat64:
 		return append(dst, "Infinity"...)
 	case f >= 1e21 || f < 1e-6 && f != 0:
@@ -114,11 +120,27 @@ func appendMagnitude(dst []byte, w Words) []byte {
 
 // AppendUUID appends id in lower case with hyphens.
 func AppendUUID(dst []byte, id [16]byte) []byte {
-	dst = hex.AppendEncode(dst, id[:4])
-	for at := 4; at < 10; at += 2 {
-		dst = hex.AppendEncode(append(dst, '-'), id[at:at+2])
-	}
-	return hex.AppendEncode(append(dst, '-'), id[10:])
+	le := binary.LittleEndian
+	dst = slices.Grow(dst, 36)[:len(dst)+36]
+	text := (*[36]byte)(dst[len(dst)-36:])
+	second, third := hexDigits(le.Uint32(id[4:])), hexDigits(le.Uint32(id[8:]))
+	le.PutUint64(text[0:], hexDigits(le.Uint32(id[0:])))
+	le.PutUint32(text[9:], uint32(second))
+	le.PutUint32(text[14:], uint32(second>>32))
+	le.PutUint32(text[19:], uint32(third))
+	le.PutUint32(text[24:], uint32(third>>32))
+	le.PutUint64(text[28:], hexDigits(le.Uint32(id[12:])))
+	text[8], text[13], text[18], text[23] = '-', '-', '-', '-'
+	return dst
+}
+
+// hexDigits spells four bytes, the first lowest.
+func hexDigits(four uint32) uint64 {
+	const each = 0x0101010101010101
+	w := (uint64(four) | uint64(four)<<16) & 0x0000FFFF0000FFFF
+	w = (w | w<<8) & 0x00FF00FF00FF00FF
+	w = (w>>4 | w<<8) & (each * 0x0F)
+	return w + zeroDigits + (w+each*6)>>4&each*('a'-'0'-10)
 }
 
 // AppendBytes appends data in base64.

@@ -33,17 +33,6 @@ func AppendQuoted(dst, text []byte) []byte {
 	return append(dst, '"')
 }
 
-// NeedsEscapes reports whether [AppendQuoted] would do more to text than quote it.
-func NeedsEscapes(text []byte) bool {
-	var marks uint64
-	for ; len(text) >= 8; text = text[8:] {
-		marks |= escapeMarks(binary.LittleEndian.Uint64(text))
-	}
-	last := [8]byte{' ', ' ', ' ', ' ', ' ', ' ', ' ', ' '}
-	copy(last[:], text)
-	return marks|escapeMarks(binary.LittleEndian.Uint64(last[:])) != 0
-}
-
 // escapeMarks sets the top bit of the first byte that is a control character,
 // a quote or a backslash, and of no byte before it.
 func escapeMarks(word uint64) uint64 {

@@ -27,9 +27,6 @@ func FuzzAppendQuoted(f *testing.F) {
 			if err := json.Unmarshal(quoted, &back); err != nil || back != text {
 				t.Errorf("%q became %s: %v", text, quoted, err)
 			}
-			if escaped := len(quoted) > len(text)+2; value.NeedsEscapes([]byte(text)) != escaped {
-				t.Errorf("NeedsEscapes(%q) is not %t", text, escaped)
-			}
 		}
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/weft-data/weft/internal/bytescan"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
@@ -38,10 +39,10 @@ func RecordJSON(s schema.Schema, record arrow.RecordBatch, row int) []byte {
 
 func jsonCell(t schema.Type, a arrow.Array) Cell {
 	cell := TextCell(t, a)
-	cell.Null = "null"
 	switch kind, plain := t.Kind, cell.format; {
 	case kind == schema.String:
-		cell = cell.Escaped(jsonEscaper{TextsOf(a)})
+		texts := TextsOf(a)
+		cell = EscapedCell(a, bytescan.Special{'"', '\\'}, func(dst []byte, row int) []byte { return value.AppendQuoted(dst, texts.At(row)) })
 		cell.quoted = true
 	case isJSON(t):
 		texts := TextsOf(a)
@@ -54,16 +55,9 @@ func jsonCell(t schema.Type, a arrow.Array) Cell {
 		cell.quoted = true
 		cell.format = func(dst []byte, row int) []byte { return append(plain(append(dst, '"'), row), '"') }
 	}
+	cell.Null = "null"
 	return cell
 }
-
-type jsonEscaper struct{ Texts }
-
-func (e jsonEscaper) Plain(start, end int) bool {
-	return !value.NeedsEscapes(e.Data[e.Offsets[start]:e.Offsets[end]])
-}
-
-func (e jsonEscaper) Append(dst []byte, row int) []byte { return value.AppendQuoted(dst, e.At(row)) }
 
 func floatJSON[T float32 | float64](values []T, bits int) Formatter {
 	return func(dst []byte, row int) []byte {

@@ -2,10 +2,10 @@ package vector
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
-	"unsafe"
-
-	"github.com/weft-data/weft/internal/value"
+	"slices"
+	"sync"
 )
 
 // Line says how rows are spelled: each cell's prefix and value, then End.
@@ -28,151 +28,172 @@ func (l Line) Formatter() Formatter {
 	}
 }
 
-const (
-	// A block has about blockCells cells, so that it stays in the cache, and its
-	// nulls fit one word of a bitmap.
-	blockCells, leastBlockRows, mostBlockRows = 8192, 8, 56
-	// deferredRoom is kept free for a cell that is spelled while its row is joined.
-	deferredRoom = 4 << 10
-)
+// A block has about blockCells cells, so that it stays in the cache, and its
+// nulls fit one word of a bitmap.
+const blockCells, leastBlockRows, mostBlockRows = 12 << 10, 8, 56
 
 // AppendRows appends the first rows to a pooled buffer, which it may replace. It
 // spells a block of rows column by column, and then joins the block into lines.
 func (l Line) AppendRows(pooled []byte, rows int) []byte {
-	width := len(l.Cells)
-	step := min(max(blockCells/max(width, 1), leastBlockRows), mostBlockRows)
-	grid := Alloc(step * width * int(unsafe.Sizeof(value.Short{})))
-	defer Free(grid)
-	shorts, j := View[value.Short](grid), newJoiner(l)
-	for start := 0; start < rows; start += step {
-		end := min(start+step, rows)
+	b := idleBlocks.Get().(*block)
+	defer idleBlocks.Put(b)
+	b.prepare(l)
+	for b.start = 0; b.start < rows; b.start = b.end {
+		b.text, b.end = b.text[:b.constant], min(b.start+b.stride, rows)
 		for i := range l.Cells {
-			l.Cells[i].spell(block{shorts[i:], width, start, end})
+			b.spell(&l.Cells[i], b.spans[i*b.stride:][:b.end-b.start], b.nulls[i])
 		}
-		for row := start; row < end; row++ {
-			pooled = j.appendRow(pooled, shorts[(row-start)*width:][:width], row)
+		if len(b.text) > math.MaxInt32 {
+			pooled = l.appendSingly(pooled, b.start, b.end)
+			continue
 		}
+		b.text = slices.Grow(b.text, overshoot)
+		pooled = Grow(pooled, len(b.text)+(b.end-b.start)*b.constant+overshoot)
+		pooled = b.join(pooled)
 	}
 	return pooled
 }
 
-// block is where the rows from start up to end of one column are spelled.
+// appendSingly serves rows too long for spans.
+func (l Line) appendSingly(pooled []byte, start, end int) []byte {
+	var text []byte
+	for row, format := start, l.Formatter(); row < end; row++ {
+		text = format(text[:0], row)
+		pooled = append(Grow(pooled, len(text)), text...)
+	}
+	return pooled
+}
+
+// span is a part of a block's text.
+type span struct{ at, size uint32 }
+
+const (
+	// inQuotes is added to the size of a span that is joined between quotes.
+	inQuotes = 1 << 31
+	// overshoot is how far a move of fixed size may read or write past a span.
+	overshoot = 64
+)
+
+// block holds the spelled cells of the rows from start up to end.
 type block struct {
-	shorts     []value.Short
-	stride     int
 	start, end int
+	text       []byte
+	spans      []span // column after column, then empty ones to go with the line's end
+	stride     int    // from one column's spans to the next
+	prefixes   []span // the last is the line's end; a quote follows each in text
+	nulls      []span
+	constant   int // how much of text holds those, which is also the most that they and quotes add to a row
+	bare       bool
 }
 
-func (b block) at(row int) *value.Short { return &b.shorts[(row-b.start)*b.stride] }
+var idleBlocks = sync.Pool{New: func() any { return new(block) }}
 
-// deferAll leaves the rows to the cell's formatter.
-func (b block) deferAll() {
-	for row := b.start; row < b.end; row++ {
-		b.at(row).Len = value.Unspelled
+func (b *block) prepare(l Line) {
+	width := len(l.Cells)
+	b.stride = min(max(blockCells/(width+1)&^7, leastBlockRows), mostBlockRows)
+	b.spans = slices.Grow(b.spans[:0], (width+1)*b.stride)[:(width+1)*b.stride]
+	clear(b.spans[width*b.stride:])
+	b.text, b.prefixes, b.nulls = b.text[:0], b.prefixes[:0], b.nulls[:0]
+	for i := range l.Cells {
+		b.prefixes = append(b.prefixes, b.addConstant(l.Cells[i].Prefix))
+		b.nulls = append(b.nulls, b.addConstant(l.Cells[i].Null))
 	}
+	b.prefixes = append(b.prefixes, b.addConstant(l.End))
+	b.constant, b.bare = len(b.text), l.isBare()
 }
 
-// spell fills the block whether rows are null or not, and then overwrites those
+// isBare reports whether the line adds nothing to its values but one byte
+// between each two, always the same, and one at the end.
+func (l Line) isBare() bool {
+	if len(l.Cells) < 2 || l.Cells[0].Prefix != "" || len(l.Cells[1].Prefix) != 1 || len(l.End) != 1 {
+		return false
+	}
+	for i := range l.Cells {
+		if c := &l.Cells[i]; c.quoted || i > 0 && c.Prefix != l.Cells[1].Prefix {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *block) addConstant(text string) span {
+	s := span{uint32(len(b.text)), uint32(len(text))}
+	b.text = append(append(b.text, text...), '"')
+	return s
+}
+
+// reserve adds n bytes of any content to the text, and returns where they start.
+func (b *block) reserve(n int) (at int) {
+	at = len(b.text)
+	b.text = slices.Grow(b.text, n)[:at+n]
+	return at
+}
+
+// spell fills the spans whether rows are null or not, and then overwrites those
 // that are, which is quicker than asking of each.
-func (c *Cell) spell(b block) {
-	if c.fill == nil {
-		b.deferAll()
-	} else if c.fill(b); c.quoted {
-		b.quote()
+func (b *block) spell(c *Cell, spans []span, null span) {
+	all, nulls := rowBits(len(spans)), uint64(0)
+	if c.validity.bitmap != nil {
+		nulls = all &^ c.validity.bitsFrom(b.start)
 	}
-	if c.validity.bitmap == nil {
-		return
+	left := all
+	if c.fill != nil && nulls != all {
+		left = c.fill(b, spans)
 	}
-	var null [8]byte
-	copy(null[:], c.Null)
-	for nulls := c.validity.nullBits(b.start, b.end); nulls != 0; nulls &= nulls - 1 {
-		s := b.at(b.start + bits.TrailingZeros64(nulls))
-		*(*[8]byte)(s.Text[:]), s.Len = null, uint8(len(c.Null))
+	if nulls != 0 || c.quoted {
+		settle(spans, nulls, null, span{size: uint32(bit(c.quoted)) * inQuotes})
+	}
+	text := b.text
+	for left &^= nulls; left != 0; left &= left - 1 {
+		i, at := bits.TrailingZeros64(left), len(text)
+		text = c.format(text, b.start+i)
+		spans[i] = span{uint32(at), uint32(len(text) - at)}
+	}
+	b.text = text
+}
+
+// rowBits has a bit for each of the first n rows of a block.
+func rowBits(n int) uint64 { return 1<<n - 1 }
+
+// bitsFrom returns the bits of at least mostBlockRows rows, or of all that are left.
+func (v Validity) bitsFrom(row int) uint64 {
+	at := uint(v.offset + row)
+	rest := v.bitmap[at/8:]
+	if len(rest) < 8 {
+		rest = append(make([]byte, 0, 8), rest...)[:8]
+	}
+	return binary.LittleEndian.Uint64(rest) >> (at % 8)
+}
+
+// settlePortable puts null in the place of the rows in nulls, and adds flag to the rest.
+func settlePortable(spans []span, nulls uint64, null, flag span) {
+	for i, s := range spans {
+		if s.size |= flag.size; nulls>>i&1 != 0 {
+			s = null
+		}
+		spans[i] = s
 	}
 }
 
-// nullBits has a bit set for each null among at most mostBlockRows rows.
-func (v Validity) nullBits(start, end int) uint64 {
-	var word [8]byte
-	at := v.offset + start
-	copy(word[:], v.bitmap[at/8:])
-	return ^binary.LittleEndian.Uint64(word[:]) >> (at % 8) & (1<<(end-start) - 1)
-}
-
-func (b block) quote() {
-	for row := b.start; row < b.end; row++ {
-		if s := b.at(row); s.Len <= value.ShortBytes {
-			front, back := *(*half)(s.Text[:]), *(*half)(s.Text[halfBytes:])
-			*(*half)(s.Text[1:]), *(*half)(s.Text[1+halfBytes:]) = front, back
-			s.Text[0], s.Text[s.Len+1] = '"', '"'
-			s.Len += 2
+// joinPortable appends the block's lines to dst, which has room for them.
+func (b *block) joinPortable(dst []byte) []byte {
+	for row := range b.end - b.start {
+		for i, prefix := range b.prefixes {
+			s := b.spans[i*b.stride+row]
+			quotes := s.size / inQuotes
+			dst = b.appendPart(dst, prefix.at, prefix.size+quotes)
+			dst = b.appendPart(dst, s.at, s.size%inQuotes)
+			dst = append(dst, '"')[:len(dst)+int(quotes)]
 		}
 	}
+	return dst
 }
 
-// half is what the processor moves in one instruction.
-type half [halfBytes]byte
-
-const halfBytes = value.ShortBytes / 2
-
-func moveShort(to, from unsafe.Pointer) {
-	*(*half)(to) = *(*half)(from)
-	*(*half)(unsafe.Add(to, halfBytes)) = *(*half)(unsafe.Add(from, halfBytes))
-}
-
-// joiner turns a block's cells into lines.
-type joiner struct {
-	Line
-	prefixes []prefix
-	room     int // the most that a row takes, with what its fixed moves overshoot
-}
-
-type prefix struct {
-	head half
-	size int
-}
-
-func newJoiner(l Line) *joiner {
-	j := &joiner{Line: l, prefixes: make([]prefix, len(l.Cells)), room: len(l.End)}
-	for i, cell := range l.Cells {
-		copy(j.prefixes[i].head[:], cell.Prefix)
-		j.prefixes[i].size = len(cell.Prefix)
-		j.room += max(len(cell.Prefix), halfBytes) + value.ShortBytes
+func (b *block) appendPart(dst []byte, at, size uint32) []byte {
+	const short = 16
+	if size > short {
+		return append(dst, b.text[at:at+size]...)
 	}
-	return j
-}
-
-// appendRow writes through a pointer, since it has made room for the whole row.
-func (j *joiner) appendRow(pooled []byte, shorts []value.Short, row int) []byte {
-	pooled = Grow(pooled, j.room)
-	base, n := unsafe.Pointer(unsafe.SliceData(pooled)), len(pooled)
-	prefixes := j.prefixes[:len(shorts)]
-	for i := range shorts {
-		p, s := &prefixes[i], &shorts[i]
-		*(*half)(unsafe.Add(base, n)) = p.head
-		if p.size > halfBytes {
-			copy(pooled[n:cap(pooled)], j.Cells[i].Prefix)
-		}
-		if n += p.size; s.Len > value.ShortBytes {
-			pooled = j.appendDeferred(pooled[:n], j.Cells[i].format, row)
-			base, n = unsafe.Pointer(unsafe.SliceData(pooled)), len(pooled)
-			continue
-		}
-		moveShort(unsafe.Add(base, n), unsafe.Pointer(s))
-		n += int(s.Len)
-	}
-	if len(j.End) == 1 { // saves a call
-		return append(pooled[:n], j.End[0])
-	}
-	return append(pooled[:n], j.End...)
-}
-
-// appendDeferred leaves room for the rest of the row.
-func (j *joiner) appendDeferred(pooled []byte, format Formatter, row int) []byte {
-	pooled = Grow(pooled, deferredRoom)
-	text := format(pooled, row)
-	if cap(text) != cap(pooled) { // the value outgrew the room, and append moved it
-		text = append(Grow(pooled, len(text)-len(pooled)), text[len(pooled):]...)
-	}
-	return Grow(text, j.room)
+	*(*[short]byte)(dst[len(dst):][:short]) = [short]byte(b.text[at:][:short])
+	return dst[:len(dst)+int(size)]
 }

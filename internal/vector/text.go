@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/weft-data/weft/internal/bytescan"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
@@ -21,7 +22,7 @@ func Text(t schema.Type, a arrow.Array) Formatter { return TextCell(t, a).format
 // Cell is a column's part in a row of text.
 type Cell struct {
 	Prefix string
-	Null   string // at most eight bytes
+	Null   string
 
 	validity Validity
 	format   Formatter // never called for a null row
@@ -39,27 +40,10 @@ func CellOf(a arrow.Array, format Formatter) Cell {
 	return Cell{validity: ValidityOf(a), format: format}
 }
 
-// Escaper spells values that a format may not take as they are. It is asked
-// about rows in order, and must itself deal with empty text.
-type Escaper interface {
-	// Plain reports whether the rows from start up to end all need no escaping.
-	Plain(start, end int) bool
-	Append(dst []byte, row int) []byte
-}
-
-// Escaped returns the cell with its values spelled by e, except where they are plain.
-func (c Cell) Escaped(e Escaper) Cell {
-	c.format = e.Append
-	if fill := c.fill; fill != nil {
-		c.fill = func(b block) {
-			if e.Plain(b.start, b.end) {
-				fill(b)
-			} else {
-				b.deferAll()
-			}
-		}
-	}
-	return c
+// EscapedCell returns a cell of a text array. Values that are empty or hold a
+// special byte are spelled by format, which must append any other as it is.
+func EscapedCell(a arrow.Array, special bytescan.Special, format Formatter) Cell {
+	return Cell{validity: ValidityOf(a), format: format, fill: textFiller(TextsOf(a), special)}
 }
 
 func (c Cell) formatter() Formatter {
