@@ -110,7 +110,7 @@ func (v *values) spread(leaf *node, s slots) {
 		return
 	}
 	width := leaf.arrowType.(arrow.FixedWidthDataType).Bytes()
-	clear(extend(&v.data, width*s.nulls))
+	clear(extend(&v.data, width*s.nulls)[:width]) // for the nulls that no value follows
 	switch width {
 	case 1:
 		spreadValues(v.data, s.valid, v.count)

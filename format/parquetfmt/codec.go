@@ -77,7 +77,7 @@ var decompressors = map[parquet.CompressionCodec]func(dst, src []byte) (int, err
 	parquet.Snappy: func(dst, src []byte) (int, error) {
 		size, err := s2.DecodedLen(src)
 		if size == len(dst) {
-			_, err = s2.Decode(dst, src)
+			err = unsnappy(dst, src)
 		}
 		return size, err
 	},

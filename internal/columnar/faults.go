@@ -81,6 +81,9 @@ func checkText(t schema.Type, a arrow.Array, from, to int) (faults []batch.Fault
 
 // allUTF8 checks the texts as one, and that no character spans two of them.
 func allUTF8(texts vector.Texts) bool {
+	if bytescan.ASCII(texts.All()) {
+		return true
+	}
 	data := texts.Data[:texts.Offsets[len(texts.Offsets)-1]]
 	for _, offset := range texts.Offsets {
 		if int(offset) < len(data) && !utf8.RuneStart(data[offset]) {
