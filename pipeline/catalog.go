@@ -65,7 +65,8 @@ type Catalog struct {
 }
 
 // NewCatalog returns a catalog of the built-in formats and processors, files,
-// datasets and local storage. It has no database and no object store.
+// datasets and local storage. It links no driver and no cloud SDK: packages
+// pipeline/databases and pipeline/cloud add those.
 func NewCatalog() *Catalog {
 	c := &Catalog{Formats: builtin.Registry()}
 	c.Sources.entries = []Entry[batch.Source]{

@@ -2,22 +2,17 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/weft-data/weft/pipeline"
+	"github.com/weft-data/weft/pipeline/databases"
 )
 
 // newCatalog returns everything that the command line and its pipelines can name.
 func newCatalog() *pipeline.Catalog {
 	catalog := pipeline.NewCatalog()
-	for _, register := range []func(*pipeline.Catalog) error{
-		registerSQL,
-
-		registerObjectStores,
-
-		registerBigQuery,
-	} {
-		if err := register(catalog); err != nil {
-			panic(err) // the built-in types are distinct
-		}
+	if err := errors.Join(databases.Register(catalog), registerCloud(catalog)); err != nil {
+		panic(err) // the built-in types are distinct
 	}
 	return catalog
 }

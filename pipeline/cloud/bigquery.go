@@ -1,6 +1,4 @@
-//go:build !nocloud
-
-package cli
+package cloud
 
 import (
 	"context"
@@ -10,6 +8,7 @@ import (
 	"github.com/weft-data/weft/connector/bigquery"
 	"github.com/weft-data/weft/document"
 	"github.com/weft-data/weft/pipeline"
+	"github.com/weft-data/weft/pipeline/internal/query"
 )
 
 func registerBigQuery(catalog *pipeline.Catalog) error {
@@ -17,7 +16,7 @@ func registerBigQuery(catalog *pipeline.Catalog) error {
 		document.Option{Name: "table_name", Doc: "The table or view to read."},
 		document.Option{Name: "query", Doc: "One SELECT statement, in which @name stands for a parameter."},
 		document.Option{Name: "parameters", Type: document.ScalarMap, Doc: "The values that are bound to the query's @names."})
-	source.OneOf, source.Check = [][]string{{"table_name", "query"}}, checkSQLSource
+	source.OneOf, source.Check = [][]string{{"table_name", "query"}}, query.Check
 	sink := bigQueryDescriptor("A table in Google BigQuery, changed by one load job or one transaction.",
 		document.Option{Name: "table_name", Required: true, Doc: "The table to write. It is created if absent."})
 	return errors.Join(

@@ -1,4 +1,6 @@
-package cli
+// Package databases adds the source and sink type "sql" to a catalog. It is apart
+// from package pipeline because it links the SQLite, PostgreSQL and MySQL drivers.
+package databases
 
 import (
 	"context"
@@ -12,14 +14,16 @@ import (
 	"github.com/weft-data/weft/connector/sqlite"
 	"github.com/weft-data/weft/document"
 	"github.com/weft-data/weft/pipeline"
+	"github.com/weft-data/weft/pipeline/internal/query"
 )
 
-func registerSQL(catalog *pipeline.Catalog) error {
+// Register adds the type "sql" to a catalog, as the weft command has it.
+func Register(catalog *pipeline.Catalog) error {
 	source := sqlDescriptor("A table or a query's result in SQLite, PostgreSQL, MySQL or MariaDB.",
 		document.Option{Name: "table_name", Doc: "The table or view to read. Without it or a query, the database's only table."},
 		document.Option{Name: "query", Doc: "One statement that returns rows. It runs read-only, and :name stands for a parameter."},
 		document.Option{Name: "parameters", Type: document.ScalarMap, Doc: "The values that are bound to the query's :names."})
-	source.Check = checkSQLSource
+	source.Check = query.Check
 	sink := sqlDescriptor("A table in SQLite, PostgreSQL, MySQL or MariaDB, written in one transaction.",
 		document.Option{Name: "table_name", Required: true, Doc: "The table to write. It is created if absent."})
 	return errors.Join(
@@ -33,16 +37,6 @@ func sqlDescriptor(doc string, own ...document.Option) document.Descriptor {
 		{Name: "url", Type: document.URL, Doc: "The database's URL: sqlite:PATH, postgres://... or mysql://..."},
 		{Name: "schema", Doc: "The schema that holds the table, if not the connection's default."},
 	}, own...)}
-}
-
-func checkSQLSource(options document.Node) error {
-	switch hasQuery := options.Has("query"); {
-	case hasQuery && (options.Has("table_name") || options.Has("schema")):
-		return errors.New("a query names its own tables: leave out table_name and schema")
-	case !hasQuery && options.Has("parameters"):
-		return errors.New("parameters need a query")
-	}
-	return nil
 }
 
 func buildSQLSource(_ context.Context, env *pipeline.Env, options document.Node) (batch.Source, error) {

@@ -1,6 +1,4 @@
-//go:build !nocloud
-
-package cli
+package cloud
 
 import (
 	"context"

@@ -4,4 +4,4 @@ package cli
 
 import "github.com/weft-data/weft/pipeline"
 
-func registerBigQuery(*pipeline.Catalog) error { return nil }
+func registerCloud(*pipeline.Catalog) error { return nil }
