@@ -29,7 +29,8 @@ func ReadSource[T any](ctx context.Context, source batch.Source, options ...Opti
 }
 
 // Scan is like [Read] but yields the rows one by one, in bounded memory. An error
-// comes last, and leaving the loop early stops the reading.
+// comes last: a bad row's follows the rows before it. Leaving the loop early, or
+// ending the context, stops the reading at that row.
 func Scan[T any](ctx context.Context, path string, options ...Option) iter.Seq2[T, error] {
 	return scan[T](ctx, fromPath(path), options)
 }

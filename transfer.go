@@ -18,9 +18,16 @@ import (
 //	RowsRejected int64
 //	RowsFiltered int64
 //	Notices      []batch.Notice // each judgement made about the input
-//	Failures     []struct{ Column string; Rows int64; First string } // rejected rows by column
+//	Failures     []Failure      // rejected rows by column
 //	Schema       schema.Schema  // of the rows written
 type Report = run.Report
+
+// Failure counts the rows that were rejected for one column. Its fields are
+//
+//	Column string // empty for rows that could not be split
+//	Rows   int64
+//	First  string // the first row's error
+type Failure = run.Failure
 
 // sourceOpener and sinkOpener make the two ends of a transfer once its options are known.
 type (

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"sort"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -123,6 +124,17 @@ func (b Batch) Head(n int) Batch {
 		return n == 0 || bad.compare(b.position(n-1)) > 0
 	})
 	return head
+}
+
+// BeforeRejected returns the number of rows that are known to precede every rejected one.
+func (b Batch) BeforeRejected() int {
+	if len(b.Rejected) == 0 {
+		return int(b.NumRows())
+	}
+	if b.Origin == nil {
+		return 0
+	}
+	return sort.Search(int(b.NumRows()), func(row int) bool { return b.Rejected[0].compare(b.position(row)) <= 0 })
 }
 
 func (b Batch) position(row int) Position {

@@ -2,9 +2,7 @@ package weft
 
 import (
 	"context"
-	"io"
 	"reflect"
-	"slices"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/internal/parallel"
@@ -67,50 +65,4 @@ func (s *sliceSink[T]) Abort(context.Context) error {
 	}
 	s.parts = nil
 	return nil
-}
-
-// loopSink hands a run's rows to the body of a range loop. It is its own transaction.
-type loopSink[T any] struct {
-	decoding decoding[T]
-	yield    func(T, error) bool
-	left     bool // the loop is over
-	panicked any
-}
-
-func (s *loopSink[T]) open(options *settings) (batch.Sink, error) {
-	return s, s.decoding.configure(options)
-}
-
-func (s *loopSink[T]) Describe(context.Context, batch.Scope) (batch.Target, error) {
-	return batch.Target{Name: "a loop", Settled: true, Prepare: []batch.Processor{&s.decoding, stopper{&s.left}}}, nil
-}
-
-func (s *loopSink[T]) Begin(context.Context, schema.Schema, batch.Scope) (batch.Tx, error) {
-	return s, nil
-}
-
-func (s *loopSink[T]) Write(_ context.Context, _ partition.Key, b batch.Batch) error {
-	// The run would turn a panic into an error, but one in the loop's body is the caller's.
-	defer func() { s.panicked = recover() }()
-	s.left = true
-	s.left = slices.ContainsFunc(b.RecordBatch.(decoded[T]).rows, func(row T) bool { return !s.yield(row, nil) })
-	return nil
-}
-
-func (s *loopSink[T]) Commit(context.Context) error { return nil }
-func (s *loopSink[T]) Abort(context.Context) error  { return nil }
-
-// stopper ends a run in good order once its loop is over.
-type stopper struct{ left *bool }
-
-func (stopper) Push(r batch.Request) batch.Request { return r }
-
-func (s stopper) Bind(_ context.Context, in schema.Schema) (batch.Step, error) {
-	return batch.Step{Schema: in, Ordered: true, Apply: func(_ context.Context, b batch.Batch) (batch.Batch, error) {
-		if *s.left {
-			return b.Head(0), io.EOF
-		}
-		b.Retain()
-		return b, nil
-	}}, nil
 }
