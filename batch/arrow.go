@@ -35,8 +35,22 @@ func (arrowRepresentation) Matches(data any) bool {
 	return false
 }
 
+// arrowSchemaOf believes a column's count of nulls over its field, which Go code
+// leaves not nullable unless it thinks to say otherwise.
 func arrowSchemaOf(data any) (schema.Schema, []vector.Renamed) {
-	return vector.SchemaOf(data.(interface{ Schema() *arrow.Schema }).Schema())
+	declared, renamed := vector.SchemaOf(data.(interface{ Schema() *arrow.Schema }).Schema())
+	fields := slices.Clone(declared.Fields())
+	for i := range fields {
+		fields[i].NotNull = fields[i].NotNull && nullsIn(data, i) == 0
+	}
+	return schema.New(fields...), renamed
+}
+
+func nullsIn(data any, column int) int {
+	if whole, ok := data.(arrow.Table); ok {
+		return whole.Column(column).NullN()
+	}
+	return data.(arrow.RecordBatch).Column(column).NullN()
 }
 
 func (arrowRepresentation) Schema(data any) (schema.Schema, bool) {

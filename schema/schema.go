@@ -15,6 +15,8 @@ type Field struct {
 	// Format says how text spells the values: a strftime layout, "currency",
 	// "percent", "epoch_s" or "epoch_ms".
 	Format string
+	// OrISO lets dates and times with a Format also come in ISO 8601, as Weft writes them.
+	OrISO bool
 	// Zone is the IANA zone in which times without an offset were taken.
 	Zone string
 	// Truncate consents to cutting values that the type or destination cannot hold.

@@ -138,7 +138,7 @@ func (m *Member) set(option string) (err error) {
 		m.Type, err = ParseType(text)
 		m.Least, m.Typed = m.Type, true
 	case valued && key == "format":
-		m.Format = text
+		m.Format, m.OrISO = text, true // a struct reads back what it wrote
 	case valued && key == "tz":
 		m.Zone = text
 	case valued && key == "default":

@@ -47,12 +47,12 @@ func (s *rowsSource) Open(ctx context.Context, _ batch.Request) (batch.Stream, e
 }
 
 // commonKinds holds the type names that mean the same to all drivers, each with
-// a kind that is wide enough for any of them.
+// a kind that is wide enough for any of them, and those of the text that Weft stores in SQLite.
 var commonKinds = map[schema.Kind]string{
 	schema.Bool:      "BOOL BOOLEAN",
 	schema.Int64:     "TINYINT SMALLINT MEDIUMINT INT INTEGER BIGINT INT2 INT4 INT8 YEAR",
 	schema.Float64:   "REAL FLOAT DOUBLE FLOAT4 FLOAT8",
-	schema.Decimal:   "DECIMAL NUMERIC",
+	schema.Decimal:   "DECIMAL NUMERIC DECIMAL_TEXT",
 	schema.String:    "TEXT TINYTEXT MEDIUMTEXT LONGTEXT CHAR VARCHAR BPCHAR NCHAR NVARCHAR CLOB NAME ENUM SET",
 	schema.Bytes:     "BLOB TINYBLOB MEDIUMBLOB LONGBLOB BYTEA BINARY VARBINARY",
 	schema.Date:      "DATE",
@@ -60,7 +60,8 @@ var commonKinds = map[schema.Kind]string{
 	schema.DateTime:  "DATETIME DATETIME2 TIMESTAMP",
 	schema.Timestamp: "TIMESTAMPTZ DATETIMEOFFSET",
 	schema.UUID:      "UUID",
-	schema.JSON:      "JSON JSONB",
+	schema.JSON:      "JSON JSONB JSON_TEXT",
+	schema.Uint64:    "UNSIGNED_TEXT",
 }
 
 func commonColumn(t *sql.ColumnType) Column {

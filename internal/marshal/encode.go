@@ -136,7 +136,7 @@ func (c *column) addBulk(from reflect.Type) {
 
 // streamField drops what only concerns reading text, and writes mixed values as JSON.
 func streamField(f schema.Field) schema.Field {
-	f.Default, f.Format = nil, ""
+	f.Default, f.Format, f.OrISO = nil, "", false
 	if f.Type.Kind == schema.Any || f.Type.Kind == schema.Union {
 		f.Type = schema.JSON.Type()
 	}

@@ -104,7 +104,7 @@ type assigner struct {
 func (a assigner) field(t schema.Type) *schema.Field {
 	f := schema.Field{Type: t, Zone: a.member.Zone, Truncate: a.member.Truncate}
 	if !a.member.Typed {
-		f.Format = a.member.Format
+		f.Format, f.OrISO = a.member.Format, a.member.OrISO
 	}
 	return &f
 }

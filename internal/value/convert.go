@@ -200,8 +200,9 @@ func cachedParser(to schema.Field, reconcile bool) (*Parser, error) {
 		unit                schema.Unit
 		precision, scale    int
 		format, zone        string
+		orISO               bool
 		truncate, reconcile bool
-	}{to.Type.Kind, to.Type.Unit, to.Type.Precision, to.Type.Scale, to.Format, to.Zone, to.Truncate, reconcile}
+	}{to.Type.Kind, to.Type.Unit, to.Type.Precision, to.Type.Scale, to.Format, to.Zone, to.OrISO, to.Truncate, reconcile}
 	if parser, ok := parserCache.Load(key); ok {
 		return parser.(*Parser), nil
 	}
@@ -251,7 +252,7 @@ func inherit(parent *schema.Field, i int) *schema.Field {
 		child.Zone = parent.Zone
 	}
 	if child.Format == "" && parent.Type.Kind != schema.Struct && i == len(parent.Type.Fields)-1 {
-		child.Format = parent.Format
+		child.Format, child.OrISO = parent.Format, parent.OrISO
 	}
 	return &child
 }

@@ -27,6 +27,7 @@ type Parser struct {
 	format   string
 	layout   *Layout
 	zone     *time.Location
+	orISO    bool
 	truncate bool
 	inferred bool
 }
@@ -41,7 +42,7 @@ const (
 
 // NewParser compiles a field's contract, or says what is wrong with it.
 func NewParser(field schema.Field, rules ParseRules) (*Parser, error) {
-	p := &Parser{ParseRules: rules, typ: field.Type, format: field.Format, truncate: field.Truncate}
+	p := &Parser{ParseRules: rules, typ: field.Type, format: field.Format, orISO: field.OrISO, truncate: field.Truncate}
 	if err := p.compileFormat(); err != nil {
 		return nil, err
 	}
@@ -119,6 +120,8 @@ func (p *Parser) parse(text []byte) (Words, error) {
 	case kind == schema.Time && p.layout != nil:
 		if m, ok := p.layout.scan(text); ok {
 			return intWords(m.ticks(p.typ.Unit))
+		} else if p.orISO {
+			return intWords(ParseTime(text, p.typ.Unit))
 		}
 	case kind == schema.Time:
 		return intWords(ParseTime(text, p.typ.Unit))

@@ -9,6 +9,9 @@ import (
 
 func (p *Parser) parseMoment(text []byte) (Words, error) {
 	m, err := p.scanMoment(text)
+	if iso := (moment{}); err != nil && p.orISO && iso.scan(text) {
+		m, err = iso, nil
+	}
 	if err != nil {
 		return Words{}, err
 	}
