@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/weft-data/weft/batch"
@@ -44,6 +43,7 @@ func Writing(options WriteOptions) Option { return func(s *settings) { s.sink.Wr
 
 // Formats replaces the built-in formats, which builtin.Registry returns for adding to.
 func Formats(registry *format.Registry) Option {
+	registry = builtin.Or(registry)
 	return func(s *settings) { s.source.Formats, s.sink.Formats = registry, registry }
 }
 
@@ -154,11 +154,9 @@ type settings struct {
 	err      error
 }
 
-var builtinFormats = sync.OnceValue(builtin.Registry)
-
 func configure(options []Option) *settings {
 	s := &settings{}
-	Formats(builtinFormats())(s)
+	Formats(nil)(s)
 	for _, option := range options {
 		option(s)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/format"
+	"github.com/weft-data/weft/format/builtin"
 	"github.com/weft-data/weft/internal/parallel"
 	"github.com/weft-data/weft/internal/route"
 	"github.com/weft-data/weft/partition"
@@ -24,6 +25,7 @@ import (
 
 // Options says how a dataset's files are written, and how another tool's are read.
 type Options struct {
+	// Formats is by default the built-in ones.
 	Formats *format.Registry
 	// Format is a format's name, optionally with ".gz" or ".zst". When it is empty,
 	// a dataset keeps its format and a new one is Parquet.
@@ -54,6 +56,7 @@ func New(fs storage.FileSystem, dir string, options Options) (*Dataset, error) {
 	if dir == "" {
 		return nil, errors.New("a dataset needs a path")
 	}
+	options.Formats = builtin.Or(options.Formats)
 	d := &Dataset{store: store, dir: cmp.Or(strings.TrimRight(dir, "/"), "/"), options: options}
 	if options.Format != "" {
 		if _, err := d.findKind(options.Formats.ForReading, options.Format); err != nil {

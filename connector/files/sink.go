@@ -9,12 +9,14 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/format"
+	"github.com/weft-data/weft/format/builtin"
 	"github.com/weft-data/weft/schema"
 	"github.com/weft-data/weft/storage"
 )
 
 // SinkOptions says how a file is written.
 type SinkOptions struct {
+	// Formats is by default the built-in ones.
 	Formats *format.Registry
 	// Format is a format's name, optionally with ".gz" or ".zst". When it is
 	// empty, the extension decides.
@@ -34,6 +36,7 @@ type Sink struct {
 
 // NewSink checks the format and options and does no I/O.
 func NewSink(options SinkOptions, location Location) (*Sink, error) {
+	options.Formats = builtin.Or(options.Formats)
 	found, err := findCodec(options.Formats.ForWriting, options.Format, location.name)
 	if err != nil {
 		return nil, err

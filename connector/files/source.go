@@ -10,11 +10,13 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/format"
+	"github.com/weft-data/weft/format/builtin"
 	"github.com/weft-data/weft/storage"
 )
 
 // SourceOptions says how a source's files are read.
 type SourceOptions struct {
+	// Formats is by default the built-in ones.
 	Formats *format.Registry
 	// Format is a format's name, optionally with ".gz" or ".zst". When it is
 	// empty, each file's extension decides.
@@ -36,6 +38,7 @@ func NewSource(options SourceOptions, locations ...Location) (*Source, error) {
 	if len(locations) == 0 {
 		return nil, errors.New("there are no files to read")
 	}
+	options.Formats = builtin.Or(options.Formats)
 	s := &Source{options: options, locations: locations, readers: map[string]batch.Reader{}}
 	for _, location := range locations {
 		// A glob's extension may be a wildcard.

@@ -17,7 +17,6 @@ import (
 	"github.com/weft-data/weft/asset"
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/connector/dataset"
-	"github.com/weft-data/weft/format/builtin"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/schema"
 	"github.com/weft-data/weft/storage/local"
@@ -73,12 +72,11 @@ func define(dir string) (*asset.Asset, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := dataset.Options{Formats: builtin.Registry()}
-	days, err := dataset.New(local.FileSystem{}, filepath.Join(dir, "orders"), options)
+	days, err := dataset.New(local.FileSystem{}, filepath.Join(dir, "orders"), dataset.Options{})
 	if err != nil {
 		return nil, err
 	}
-	months, err := dataset.New(local.FileSystem{}, filepath.Join(dir, "summary"), options)
+	months, err := dataset.New(local.FileSystem{}, filepath.Join(dir, "summary"), dataset.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,8 @@
 package builtin
 
 import (
+	"sync"
+
 	"slices"
 
 	"github.com/weft-data/weft/format"
@@ -28,6 +30,16 @@ func Registry() *format.Registry {
 		if err := registry.Register(f); err != nil {
 			panic(err) // the built-in names are distinct
 		}
+	}
+	return registry
+}
+
+var shared = sync.OnceValue(Registry)
+
+// Or returns a registry or, for nil, one of the built-in formats that must not be added to.
+func Or(registry *format.Registry) *format.Registry {
+	if registry == nil {
+		return shared()
 	}
 	return registry
 }
