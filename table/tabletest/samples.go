@@ -3,6 +3,7 @@ package tabletest
 import (
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/weft-data/weft/schema"
@@ -51,16 +52,28 @@ func samples() []sample {
 	}
 }
 
+// numbering returns a kind within the limits that can number rows, and its value for a row.
+func (l Limits) numbering() (schema.Kind, func(row int) any) {
+	switch {
+	case l.holds(schema.Float64):
+		return schema.Float64, func(row int) any { return float64(row) }
+	case l.holds(schema.Int64):
+		return schema.Int64, func(row int) any { return int64(row) }
+	}
+	return schema.String, func(row int) any { return strconv.Itoa(row) }
+}
+
 // rowsOf returns a column of the values after a column that numbers the rows. Their
 // names are out of order, and such as a header may have.
-func rowsOf(t schema.Type, values []any) table.Rows {
+func (l Limits) rowsOf(t schema.Type, values []any) table.Rows {
+	kind, number := l.numbering()
 	s := schema.New(
-		schema.Field{Name: "row", Type: schema.Float64.Type(), NotNull: true},
+		schema.Field{Name: "row", Type: kind.Type(), NotNull: true},
 		schema.Field{Name: "a value, if any", Type: t, NotNull: len(values) > 0 && !slices.ContainsFunc(values, isNull)},
 	)
 	rows := table.Rows{Columns: s.Names(), Schema: s}
 	for i, v := range values {
-		rows.Values = append(rows.Values, []any{float64(i), v})
+		rows.Values = append(rows.Values, []any{number(i), v})
 	}
 	return rows
 }

@@ -15,10 +15,12 @@ import (
 
 // Limits says what a representation cannot hold. The zero Limits hold everything.
 type Limits struct {
-	// Kinds, if set, lists the only kinds that it holds. Float64 must be among them.
+	// Kinds, if set, lists the only kinds that it holds. Float64, Int64 or String must be among them.
 	Kinds   []schema.Kind
 	NoNulls bool
 }
+
+func (l Limits) holds(kind schema.Kind) bool { return l.Kinds == nil || slices.Contains(l.Kinds, kind) }
 
 // TestRepresentation checks the registered representation with the given key.
 //
@@ -47,8 +49,8 @@ func TestRepresentation(t *testing.T, key string, limits Limits) {
 		for name, values := range map[string][]any{
 			"values": s.values, "no rows": nil, "some nulls": append([]any{nil}, s.values...), "only nulls": {nil, nil},
 		} {
-			held := (limits.Kinds == nil || slices.Contains(limits.Kinds, typ.Kind)) && (!limits.NoNulls || !slices.ContainsFunc(values, isNull))
-			t.Run(s.typ+" "+name, func(t *testing.T) { checkTable(t, r, rowsOf(typ, values), held) })
+			held := limits.holds(typ.Kind) && (!limits.NoNulls || !slices.ContainsFunc(values, isNull))
+			t.Run(s.typ+" "+name, func(t *testing.T) { checkTable(t, r, limits.rowsOf(typ, values), held) })
 		}
 	}
 }
@@ -77,6 +79,7 @@ func checkTable(t *testing.T, r table.Representation, want table.Rows, held bool
 	}
 	checkConversions(t, own, want)
 	checkOperations(t, own, bind(t, want))
+	checkInfer(t, own, want)
 	expect(t, "the data after use", own, want, true)
 }
 
@@ -130,8 +133,14 @@ func checkOperations(t *testing.T, own, plain table.Table) {
 	if got, err := own.Reconcile(schema.New(fields[1]), table.Rules{}); err != nil || !slices.Equal(got.Columns(), rows.Columns[1:]) {
 		t.Errorf("Reconcile does not drop an extra column: %v", err)
 	}
+}
+
+func checkInfer(t *testing.T, own table.Table, rows table.Rows) {
+	if kept, _ := own.Rows(); kept.Schema.Len() == 0 {
+		rows.Schema = schema.Schema{} // it keeps no types, so the values alone decide
+	}
 	got, err := own.Infer()
-	if want, _ := plain.Infer(); err != nil || !reflect.DeepEqual(describe(got), describe(want)) {
+	if want := rows.Infer(); err != nil || !reflect.DeepEqual(describe(got), describe(want)) {
 		t.Errorf("Infer gives %q, %v, want %q", describe(got), err, describe(want))
 	}
 }
