@@ -33,7 +33,7 @@ var layers = [][]string{
 	{"storage", "document"},
 	{"batch"},
 	{"internal/marshal"},
-	{"internal/vector", "internal/parallel", "internal/bytescan"},
+	{"internal/vector", "internal/parallel", "internal/bytescan", "internal/oscall"},
 	{"table/gonum"},
 	{"partition"},
 	{"table"},

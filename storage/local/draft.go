@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weft-data/weft/internal/oscall"
 	"github.com/weft-data/weft/storage"
 )
 
@@ -149,7 +150,7 @@ func (d *draft) Write(p []byte) (int, error) {
 }
 
 func (d *draft) Publish() error {
-	if err := d.file.Sync(); err != nil {
+	if err := oscall.Sync(d.file); err != nil {
 		return d.describe(err)
 	}
 	if !stillNamed(d.file) {
@@ -170,7 +171,7 @@ func (d *draft) Publish() error {
 
 func syncDir(path string) {
 	if dir, err := os.Open(path); err == nil {
-		_ = dir.Sync()
+		_ = oscall.Sync(dir)
 		_ = dir.Close()
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/weft-data/weft/internal/oscall"
 )
 
 func identity(_ string, stat fs.FileInfo) string {
@@ -34,7 +36,7 @@ func lock(file *os.File) error {
 }
 
 func renameAndClose(file *os.File, target string) error {
-	if err := os.Rename(file.Name(), target); err != nil {
+	if err := oscall.Rename(file.Name(), target); err != nil {
 		return err
 	}
 	_ = file.Close() // it was synced, and is published

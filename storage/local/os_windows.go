@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+
+	"github.com/weft-data/weft/internal/oscall"
 )
 
 func identity(path string, _ fs.FileInfo) string {
@@ -23,7 +25,7 @@ func renameAndClose(file *os.File, target string) error {
 	if err := file.Close(); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), target)
+	return oscall.Rename(file.Name(), target)
 }
 
 func removeAndClose(file *os.File) error {

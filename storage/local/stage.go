@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weft-data/weft/internal/oscall"
 	"github.com/weft-data/weft/storage"
 )
 
@@ -72,7 +73,7 @@ func (s *stage) reaches(root string) bool {
 	if os.WriteFile(from, nil, 0o666) != nil {
 		return false
 	}
-	err := os.Rename(from, to)
+	err := oscall.Rename(from, to)
 	_ = os.Remove(to) // or the next probe takes its place
 	return err == nil || errors.Is(err, fs.ErrNotExist)
 }
@@ -103,7 +104,7 @@ func (s *stage) Publish(ctx context.Context, moves []storage.Move) (int, error) 
 		}
 	}
 	for i, move := range moves {
-		if err := os.Rename(move.Path, targets[i]); err != nil {
+		if err := oscall.Rename(move.Path, targets[i]); err != nil {
 			return i, fmt.Errorf("cannot write %s: %w", move.Name, errors.Unwrap(err))
 		}
 	}
@@ -138,7 +139,7 @@ func (s *stage) prepare(ctx context.Context, move storage.Move) (string, error) 
 		keepOwner(file, stat)
 		_ = file.Chmod(stat.Mode().Perm()) // some file systems have no permissions to keep
 	}
-	return target, file.Sync()
+	return target, oscall.Sync(file)
 }
 
 // inParallel lets the file system serve many syncs with one write of its journal.
