@@ -13,7 +13,10 @@ import (
 	"github.com/weft-data/weft/internal/chunked"
 )
 
-var errMarkup = errors.New("its XML is malformed")
+var (
+	errMarkup  = errors.New("its XML is malformed")
+	errTooLong = errors.New("a row is longer than the limit of 64 MiB")
+)
 
 // pieces returns a function that cuts XML after the end tags of one element, so
 // that the pieces can be parsed at the same time.
@@ -22,6 +25,9 @@ func pieces(in io.Reader, element string, size int) func() ([]byte, error) {
 	return func() ([]byte, error) {
 		for text := rest; ; {
 			more := max(size, len(text))
+			if room := chunked.MaxRecordBytes - len(text); room >= 0 {
+				more = min(more, room+size) // to look just past the limit
+			}
 			text = slices.Grow(slices.Clip(text), more)
 			n, err := fill(in, text[len(text):len(text)+more])
 			text, rest = text[:len(text)+n], nil
@@ -35,11 +41,25 @@ func pieces(in io.Reader, element string, size int) func() ([]byte, error) {
 				rest = text[end:]
 				return text[:end], nil
 			}
-			if len(text) > 4*chunked.MaxRecordBytes {
-				return nil, errors.New("a row is longer than the limit of 64 MiB")
+			if isTooLong(text, element) {
+				return nil, errTooLong
 			}
 		}
 	}
+}
+
+// isTooLong judges a text in which no element ends. Outside an element there may
+// be more of it, such as a million rows that have a height and no cells.
+func isTooLong(text []byte, element string) bool {
+	if len(text) <= chunked.MaxRecordBytes {
+		return false
+	}
+	for t := (tags{text: text}); t.next(); {
+		if t.opens(element) && !t.isEmpty {
+			return len(text)-t.at > chunked.MaxRecordBytes
+		}
+	}
+	return len(text) > 4*chunked.MaxRecordBytes
 }
 
 // fill is io.ReadFull that tells the end of the input from a cut-off zip entry.

@@ -4,7 +4,9 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"strings"
 	"testing"
@@ -272,6 +274,17 @@ func TestUnreadableFiles(t *testing.T) {
 		if got := read(t, c.file, format.ReadOptions{}); !strings.Contains(got.Err, c.want) || !strings.HasPrefix(got.Err, "in") {
 			t.Errorf("error %q, want %q", got.Err, c.want)
 		}
+	}
+}
+
+type unreadable struct{ batch.RandomAccess }
+
+func (unreadable) Size() int64                       { return 100 }
+func (unreadable) ReadAt([]byte, int64) (int, error) { return 0, fs.ErrPermission }
+
+func TestAFailedReadIsNotBlamedOnTheFormat(t *testing.T) {
+	if _, err := sheetNames(unreadable{}); !errors.Is(err, fs.ErrPermission) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -111,6 +111,9 @@ func readPart[T any](ctx context.Context, b *workbook, part, element string, pie
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
+		if errors.Is(err, errTooLong) {
+			return err
+		}
 		if err != nil {
 			return damaged(fmt.Errorf("%s: %w", part, err))
 		}

@@ -76,7 +76,9 @@ func openWorkbook(file batch.RandomAccess) (*workbook, error) {
 
 func notAWorkbook(file batch.RandomAccess, err error) error {
 	start := make([]byte, 4)
-	switch n, _ := file.ReadAt(start, 0); {
+	switch n, readErr := file.ReadAt(start, 0); {
+	case readErr != nil && !errors.Is(readErr, io.EOF):
+		return readErr
 	case file.Size() == 0:
 		return errors.New("the file is empty")
 	case bytes.Equal(start[:n], []byte("\xD0\xCF\x11\xE0")):
