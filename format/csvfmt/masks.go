@@ -122,7 +122,11 @@ func (m *marks) readQuotes(d *dialect, text []byte, i int, previous quoting, sta
 	}
 	q.opens = quotes & q.inside & starts
 	q.closes = q.closing & before(separators(&m.masks[i]), separators(&m.masks[i+1]))
-	for odd := quotes &^ (q.opens | q.closes); odd != 0; odd &= odd - 1 {
+	odd := quotes &^ (q.opens | q.closes)
+	if separators(&m.masks[i])&^q.inside == 0 {
+		odd &= -odd // the word lies in one field, for which one place is enough
+	}
+	for ; odd != 0; odd &= odd - 1 {
 		m.odd = append(m.odd, uint32(i*bytescan.Word+bits.TrailingZeros64(odd)))
 	}
 	return q

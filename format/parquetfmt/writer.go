@@ -28,7 +28,9 @@ const (
 	minPageBytes = 4<<10 - slack
 	maxPageBytes = 256<<10 - slack
 	// sliceBytes is the most input that is taken between chances to end a page.
-	sliceBytes = 2 << 20
+	// A wide table takes more, since each column costs something in every slice.
+	sliceBytes       = 2 << 20
+	columnSliceBytes = minPageBytes / 2
 	// taskBytes is enough work to be worth another goroutine.
 	taskBytes = 256 << 10
 )
@@ -106,7 +108,7 @@ type task struct {
 }
 
 func (e *encoder) Write(b batch.Batch) error {
-	for slice, size := range columnar.Split(b.RecordBatch, sliceBytes) {
+	for slice, size := range columnar.Split(b.RecordBatch, max(sliceBytes, columnSliceBytes*int64(len(e.columns)))) {
 		if err := context.Cause(e.ctx); err != nil {
 			return err
 		}

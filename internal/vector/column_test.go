@@ -53,6 +53,13 @@ var everyType = []string{
 	"list<int64>", "list<json>", "map<string,uuid>", "map<int32,list<bool>>", "struct<a: int32, b: list<struct<c: string>>>",
 }
 
+func TestNullsOfEveryType(t *testing.T) {
+	for _, text := range everyType {
+		typ := parseType(t, text)
+		expect(t, vector.Nulls(typ, 9), typ, "[null"+strings.Repeat(",null", 8)+"]")
+	}
+}
+
 func TestEveryTypeSurvivesArrow(t *testing.T) {
 	for _, text := range everyType {
 		want := schema.New(schema.Field{Name: "x", Type: parseType(t, text)})

@@ -123,13 +123,6 @@ func FinishRecord(s *arrow.Schema, columns []*Column, rows int) arrow.RecordBatc
 	return NewRecord(s, arrays, rows)
 }
 
-// Nulls returns a column of nothing but nulls.
-func Nulls(t schema.Type, rows int) arrow.Array {
-	column := NewColumn(t, rows)
-	column.AppendNulls(rows)
-	return column.Finish()
-}
-
 // Empty returns a record batch with the given columns and no rows.
 func Empty(s schema.Schema) arrow.RecordBatch {
 	columns := make([]arrow.Array, s.Len())
