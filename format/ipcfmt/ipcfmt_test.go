@@ -222,6 +222,16 @@ func TestDamageNeverPanicsOrAllocatesMuch(t *testing.T) {
 	}
 }
 
+func FuzzReader(f *testing.F) {
+	for seed := range uint64(8) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		table := batchtest.Random(r, batchtest.RandomSchema(r, 1), 3)
+		f.Add(table.Encode(f, must(newWriter([]starter{startFile, startStream}[seed%2])(randomOptions(r)))))
+		table.Release()
+	}
+	f.Fuzz(func(t *testing.T, file []byte) { batchtest.ReadDamaged(t, reader{}, file) })
+}
+
 func TestADiscardedStreamHasNoEndMarker(t *testing.T) {
 	table := batchtest.Random(rand.New(rand.NewPCG(1, 1)), schema.New(schema.Field{Name: "n", Type: schema.Int64.Type()}), 10_000)
 	defer table.Release()

@@ -88,3 +88,15 @@ func TestDamageNeverPanicsOrShortensATable(t *testing.T) {
 		expectSafeDamage(t, rand.New(rand.NewPCG(1, 1)), file, 40, 1000)
 	})
 }
+
+func FuzzReader(f *testing.F) {
+	// The library writes no checksums, so changes reach the decoders.
+	cells := [][]any{{1, "a", []any{1.5}}, {nil, "a", nil}, {3, nil, []any{2.5, nil}}}
+	table := generated(f, "n: int32, s: string, l: list<float64>", len(cells), func(column, row int) any { return cells[row][column] })
+	f.Add(encode(f, table))
+	f.Add(libraryEncode(table.Record, 2))
+	f.Add(libraryEncode(table.Record, 3, parquet.WithDataPageVersion(parquet.DataPageV2), parquet.WithDictionaryDefault(false)))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		batchtest.ReadDamaged(t, reader{}, file)
+	})
+}
