@@ -39,6 +39,15 @@ func (c *chunk) Release() {
 	}
 }
 
+// Oversized reports whether the records, cut before their width was known, would fill too many cells.
+func (c *chunk) Oversized() bool {
+	records := int64(len(c.records))
+	if !c.isDocument {
+		records = lineBreaks(c.padded, 0, len(c.padded)-jsoncol.Padding)
+	}
+	return records > 1 && c.parser.cells(records, c.padded) > 2*mostCells
+}
+
 func (c *chunk) Survey() (*jsoncol.Evidence, error) {
 	scanner := c.scanners.Get().(*jsoncol.Scanner)
 	defer c.scanners.Put(scanner)

@@ -28,6 +28,7 @@ type documentSplitter struct {
 
 	at      int    // how far the walk has come in the window
 	records []span // found, and in no chunk yet
+	cells   int64  // that they fill
 	depth   int
 	arrays  int      // how often the path was found
 	others  []string // some keys that were met instead
@@ -203,7 +204,8 @@ func (d *documentSplitter) record() error {
 	if err != nil {
 		return err
 	}
-	if d.records = append(d.records, span{start, d.at}); d.at >= d.parser.chunkBytes() || len(d.records) >= d.parser.mostRecords() {
+	d.records, d.cells = append(d.records, span{start, d.at}), d.cells+d.parser.cells(1, d.text[start:d.at])
+	if d.at >= d.parser.chunkBytes() || d.cells >= mostCells {
 		return d.flush()
 	}
 	return nil
@@ -272,7 +274,7 @@ func (d *documentSplitter) peek() (byte, error) {
 // flush yields the text so far as a chunk.
 func (d *documentSplitter) flush() error {
 	next := d.newChunk(d.at, d.records)
-	d.at, d.records = 0, make([]span, 0, len(d.records)+len(d.records)/8)
+	d.at, d.cells, d.records = 0, 0, make([]span, 0, len(d.records)+len(d.records)/8)
 	if !d.yield(next, nil) {
 		return errStopped
 	}

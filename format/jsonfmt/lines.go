@@ -18,17 +18,21 @@ func (s lineSplitter) Next() (anyChunk, error) {
 	if end == 0 && s.started {
 		return nil, io.EOF
 	}
-	for most := int64(s.parser.mostRecords()); int64(end) > most && lineBreaks(s.text, 0, end) > most; {
-		half := afterLastLine(s.text[:end/2])
-		if half == 0 {
-			half = afterLastLine(s.text[:lineEnd(s.text, 0)+2])
-		}
-		if half == 0 || half == end {
-			break
-		}
-		end = half
+	lines := lineBreaks(s.text, 0, end)
+	if cells := s.parser.cells(lines, s.text[:end]); cells > mostCells && lines > 1 {
+		end = afterLines(s.text, max(1, lines*mostCells/cells))
 	}
 	return s.newChunk(end, nil), nil
+}
+
+// afterLines returns the offset after the nth line end, which must not be the last.
+func afterLines(text []byte, n int64) (at int) {
+	for range n {
+		if at = lineEnd(text, at) + 1; text[at-1] == '\r' && text[at] == '\n' {
+			at++
+		}
+	}
+	return at
 }
 
 // wholeLines reads about a chunk of text and returns where its last line ends.

@@ -60,6 +60,7 @@ type parser struct {
 	options format.ReadOptions
 	locale  value.Locale
 	width   atomic.Int64 // of the latest plan
+	element atomic.Int64 // the width of its widest list
 	commas  atomic.Bool  // a rejects file has said that its source may have decimal commas
 }
 
@@ -78,6 +79,7 @@ func (p *parser) Plan(evidence *jsoncol.Evidence, request batch.Request) (*jsonc
 	plan, err := jsoncol.NewPlan(evidence, p.typing(request))
 	if err == nil {
 		p.width.Store(int64(plan.Width()))
+		p.element.Store(int64(plan.ElementWidth()))
 	}
 	return plan, err
 }
@@ -88,11 +90,18 @@ func (p *parser) chunkBytes() int {
 	return cmp.Or(p.options.ChunkBytes, min(max(least, int(p.width.Load())*perColumn), most))
 }
 
-// mostRecords bounds a chunk's records. Its bytes do not bound a batch's size,
-// since a key that a record lacks takes no text but still fills a cell.
-func (p *parser) mostRecords() int {
-	const cells, assumedWidth = 4 << 20, 512
-	return int(cells/cmp.Or(p.width.Load(), assumedWidth)) + 1
+// mostCells bounds a chunk. Its bytes do not bound a batch's size, since a key
+// that an object lacks takes no text but still fills a cell.
+const mostCells = 4 << 20
+
+// cells estimates how many cells some records fill.
+func (p *parser) cells(records int64, text []byte) int64 {
+	const assumedWidth, narrow = 512, 16
+	cells := records * cmp.Or(p.width.Load(), assumedWidth)
+	if width := p.element.Load(); width > narrow { // then any object may be such an element
+		cells += width * int64(bytes.Count(text, []byte{'{'}))
+	}
+	return cells
 }
 
 // source is one pass over one input.

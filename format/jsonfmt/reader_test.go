@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/batch/batchtest"
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/internal/chunked"
 	"github.com/weft-data/weft/schema"
@@ -34,6 +35,34 @@ func manyKeys(from, to int) string {
 		keys = append(keys, fmt.Sprintf(`"k%d":1`, key))
 	}
 	return "{" + strings.Join(keys, ",") + "}"
+}
+
+func TestSparseRecordsComeInBoundedBatches(t *testing.T) {
+	const keys = 3500
+	var records []string
+	for i := range keys {
+		records = append(records, fmt.Sprintf(`{"k%d":true}`, i))
+	}
+	for _, text := range []string{strings.Join(records, "\r\n"), "[" + strings.Join(records, ",") + "]"} {
+		reader, _ := document.newReader(format.ReadOptions{})
+		stream, err := reader.Read(t.Context(), batchtest.Input("in", []byte(text)), batch.Request{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer stream.Close()
+		var total int64
+		for rows, err := range stream.Batches() {
+			if err != nil {
+				t.Fatal(err)
+			}
+			if total += rows.NumRows(); (rows.NumRows()-1)*keys > mostCells {
+				t.Errorf("a batch has %d rows of %d columns", rows.NumRows(), keys)
+			}
+		}
+		if total != keys {
+			t.Errorf("read %d of %d rows", total, keys)
+		}
+	}
 }
 
 func TestInference(t *testing.T) {

@@ -55,3 +55,15 @@ type Chunk[E, P any] interface {
 	// Release drops the reader's reference to the text. A batch's Origin holds its own.
 	Release()
 }
+
+// sized is a chunk whose text does not bound the size of its batch.
+type sized interface {
+	// Oversized reports whether the splitter would have cut the chunk much
+	// smaller, had it known the latest plan.
+	Oversized() bool
+}
+
+func isOversized[E, P any](chunk Chunk[E, P]) bool {
+	s, ok := chunk.(sized)
+	return ok && s.Oversized()
+}

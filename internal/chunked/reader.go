@@ -2,6 +2,7 @@ package chunked
 
 import (
 	"context"
+	"slices"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/internal/parallel"
@@ -66,6 +67,12 @@ func (t table[E, P]) guess(ctx context.Context) (_ *stream[E, P], err error) {
 	sawAll := len(chunks.ahead) == 1
 	if sawAll {
 		notify(ctx, plan.Notices(evidence))
+	}
+	if slices.ContainsFunc(chunks.ahead, isOversized[E, P]) {
+		if err := chunks.close(); err != nil {
+			return nil, err
+		}
+		chunks = t.newPass(ctx)
 	}
 	settled := sawAll || len(t.inputs) == 1 && plan.Final()
 	return &stream[E, P]{table: t, ctx: ctx, chunks: chunks, plan: plan, settled: settled, notified: sawAll}, nil

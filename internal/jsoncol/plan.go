@@ -63,6 +63,9 @@ func (p *Plan) Schema() schema.Schema { return p.schema }
 // Width returns the number of scalar columns, nested ones included.
 func (p *Plan) Width() int { return p.root.width() }
 
+// ElementWidth returns the most scalar columns in one list's elements, or 0 without lists.
+func (p *Plan) ElementWidth() int { return p.root.elementWidth() }
+
 // Final is always false: any record may bring a new key.
 func (p *Plan) Final() bool { return false }
 
@@ -92,6 +95,16 @@ func (c *column) width() int {
 		width += child.width()
 	}
 	return max(width, 1)
+}
+
+func (c *column) elementWidth() (widest int) {
+	if c.Type.Kind == schema.List || c.Type.Kind == schema.Map {
+		return c.width()
+	}
+	for _, child := range c.children {
+		widest = max(widest, child.elementWidth())
+	}
+	return widest
 }
 
 func (c *column) notices(found []batch.Notice) []batch.Notice {
