@@ -1,0 +1,100 @@
+//go:build unix
+
+package faults_test
+
+import (
+	"bytes"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/weft-data/weft/connector/files"
+	"github.com/weft-data/weft/internal/parallel"
+	"github.com/weft-data/weft/internal/run"
+)
+
+const exitConfig, exitFailed = 3, 4
+
+func encode(t *testing.T, extension string) []byte {
+	var file bytes.Buffer
+	sink := must(files.NewSink(files.SinkOptions{Formats: formats}, files.ToWriter("in."+extension, &file)))
+	check(perform(t.Context(), run.Job{Source: numbered(50, 3, "text"), Sink: sink}))
+	return file.Bytes()
+}
+
+// Parquet and Arrow have tests like this one in their own packages.
+func TestDamagedArchivesGiveAllRowsOrAnError(t *testing.T) {
+	watchLeaks(t)
+	for _, extension := range []string{"csv.gz", "jsonl.zst", "xlsx"} {
+		name, whole := "in."+extension, encode(t, extension)
+		read := func(file []byte) (string, error) {
+			var out strings.Builder
+			source := must(files.NewSource(files.SourceOptions{Formats: formats}, files.FromReader(name, bytes.NewReader(file))))
+			defer source.Close()
+			sink := must(files.NewSink(files.SinkOptions{Formats: formats}, files.ToWriter("out.csv", &out)))
+			err := perform(parallel.WithThreads(t.Context(), 1), run.Job{Source: source, Sink: sink})
+			return out.String(), err
+		}
+		want, cases := must(read(whole)), 0
+		for at := 0; at < len(whole); at += 1 + len(whole)/1000 {
+			if _, err := read(whole[:at]); err == nil || !strings.Contains(err.Error(), name) {
+				t.Errorf("%s cut to %d bytes gave the error %v", name, at, err)
+			}
+			changed := bytes.Clone(whole)
+			changed[at] ^= 1 << (at % 8)
+			if got, err := read(changed); err == nil && got != want || err != nil && !strings.Contains(err.Error(), name) {
+				t.Errorf("%s changed at byte %d gave %d of %d bytes and the error %v", name, at, len(got), len(want), err)
+			}
+			cases += 2
+		}
+		t.Logf("%s: %d damaged files", name, cases)
+	}
+}
+
+// expectRefusal checks a command's exit code and message, and that it leaves no file.
+func expectRefusal(t *testing.T, dir string, code int, says string, args ...string) *process {
+	t.Helper()
+	before, p := len(tree(dir)), start(t.Context(), dir, args...)
+	if got := p.exitCode(); got != code || !strings.Contains(p.stderr.String(), says) || p.stderr.Len() > 500 {
+		t.Errorf("weft %q ended with %d and %.600q, want %d and a short message with %q", args, got, &p.stderr, code, says)
+	}
+	if left := tree(dir); len(left) != before {
+		t.Errorf("weft %q left %q", args, left)
+	}
+	return p
+}
+
+func TestACutFileFailsTheCommand(t *testing.T) {
+	for _, extension := range []string{"parquet", "arrow", "arrows", "xlsx", "csv.gz", "jsonl.zst"} {
+		p, name, whole := onDisk(t), "in."+extension, encode(t, extension)
+		check(os.WriteFile(p.name(name), whole[:len(whole)-3], 0o666))
+		expectRefusal(t, p.dir, exitFailed, name, "copy", name, "out.csv", "--rejects", "rejects.jsonl")
+	}
+}
+
+func TestAFullDeviceFailsTheCommand(t *testing.T) {
+	const full = "/dev/full"
+	if _, err := os.Stat(full); err != nil {
+		t.Skip(err)
+	}
+	p := onDisk(t)
+	p.restore(t.Context(), state{"in.csv": "=a,b\n1,2\n", "bad.csv": "=a,b\n1,2\n3\n"})
+	for _, extension := range extensions {
+		expectRefusal(t, p.dir, exitFailed, "no space left", "copy", "in.csv", full, "--to", extension)
+	}
+	expectRefusal(t, p.dir, exitFailed, "no space left", "copy", "bad.csv", "out.csv", "--rejects", full)
+}
+
+func TestAClosedPipeFailsTheRun(t *testing.T) {
+	watchLeaks(t)
+	reader, writer, err := os.Pipe()
+	check(err)
+	defer writer.Close()
+	check(reader.Close())
+	for _, extension := range extensions {
+		sink := must(files.NewSink(files.SinkOptions{Formats: formats, Format: extension}, files.ToWriter("pipe", writer)))
+		if err := perform(t.Context(), run.Job{Source: numbered(20_000, 3, 1), Sink: sink}); err == nil || !strings.Contains(err.Error(), "broken pipe") {
+			t.Errorf("%s gave %v", extension, err)
+		}
+	}
+}
