@@ -69,7 +69,13 @@ func TestSinkConformance(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			batchtest.TestSink(t, func(t *testing.T) (batch.Sink, func() batch.Source) {
 				location := files.At(local.FileSystem{Base: t.TempDir()}, name)
-				return must(files.NewSink(files.SinkOptions{Formats: formats}, location)), func() batch.Source { return source(t, location) }
+				return must(files.NewSink(files.SinkOptions{Formats: formats}, location)), func() batch.Source {
+					options := files.SourceOptions{}
+					options.KeepEmptyRows = name == "t.jsonl.gz" // no rows are no bytes
+					s := must(files.NewSource(options, location))
+					t.Cleanup(func() { _ = s.Close() })
+					return s
+				}
 			})
 		})
 	}
