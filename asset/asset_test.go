@@ -83,7 +83,7 @@ func mustMaterialize(t *testing.T, a *asset.Asset, window string) asset.Result {
 func TestEveryFormOfResultIsUnwrapped(t *testing.T) {
 	bound, _ := table.From([]row{{7}})
 	for name, data := range map[string]any{
-		"structs": []row{{7}}, "maps": []map[string]any{{"v": 7}}, "table": bound,
+		"structs": []row{{7}}, "maps": []map[string]any{{"v": 7}}, "table": bound, "decoded JSON": []any{map[string]any{"v": 7}},
 		"struct": row{7}, "pointer": &row{7}, "map": map[string]any{"v": 7}, "typed map": map[string]int{"v": 7},
 		"iterator": slices.Values([]row{{7}}), "source": batchtest.CSV("v\n7\n"),
 		"failing iterator": iter.Seq2[map[string]any, error](func(yield func(map[string]any, error) bool) { yield(map[string]any{"v": 7}, nil) }),
@@ -96,7 +96,7 @@ func TestEveryFormOfResultIsUnwrapped(t *testing.T) {
 			expectStored(t, store, 7)
 		})
 	}
-	for _, data := range []any{7, "text", []int{7}, time.Now(), map[int]int{7: 7}} {
+	for _, data := range []any{7, "text", []int{7}, []any{7}, time.Now(), map[int]int{7: 7}} {
 		_, err := materialize(t, &asset.Asset{Name: "a", Func: returning(data)}, "")
 		expectError(t, err, fmt.Sprintf("matches the type %T", data))
 	}

@@ -20,6 +20,9 @@ func unwrap(returned any) (batch.Source, error) {
 	if source, ok := returned.(batch.Source); ok {
 		return source, nil
 	}
+	if rows, ok := objects(returned); ok {
+		return batch.FromTable(rows), nil
+	}
 	_, notTable := table.From(returned)
 	if notTable == nil || v.Kind() == reflect.Func {
 		return batch.FromTable(returned), nil
@@ -36,6 +39,16 @@ func unwrap(returned any) (batch.Source, error) {
 		return nil, fmt.Errorf("the function returned no iterator, struct or map, and %w", notTable)
 	}
 	return batch.FromTable(one), nil
+}
+
+// objects returns the rows of a JSON array of objects that was decoded into an any.
+func objects(returned any) (rows []map[string]any, ok bool) {
+	elements, ok := returned.([]any)
+	rows = make([]map[string]any, len(elements))
+	for i := 0; ok && i < len(rows); i++ {
+		rows[i], ok = elements[i].(map[string]any)
+	}
+	return rows, ok
 }
 
 // isNil leaves out slices, whose type may tell their columns.
