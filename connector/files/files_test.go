@@ -20,6 +20,7 @@ import (
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/format/builtin"
 	"github.com/weft-data/weft/internal/run"
+	"github.com/weft-data/weft/process"
 	"github.com/weft-data/weft/storage/local"
 )
 
@@ -92,6 +93,16 @@ func TestUnionAcrossFormats(t *testing.T) {
 	expectRows(t, source(t, at("*.parquet")), `{"n":1,"v":"x"}`, `{"n":null,"v":5}`)
 	if report := must(copyFiles(t, "", "o.jsonl", at("*.parquet"))); len(report.Notices) != 1 || report.Notices[0].Column != "v" {
 		t.Errorf("the notices are %v", report.Notices)
+	}
+}
+
+func TestAUnionIsFilteredInItsOwnTypes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "a.parquet", "x\n10\n20\n")
+	save(t, "b.csv", "x\nabc\n")
+	filter := []batch.Processor{must(process.NewFilter("x < '5'"))}
+	if report := must(run.Run(t.Context(), run.Job{Source: source(t, at("*")), Processors: filter, Sink: run.Discard{}})); report.RowsWritten != 2 {
+		t.Errorf("%d rows passed, want the texts 10 and 20", report.RowsWritten)
 	}
 }
 

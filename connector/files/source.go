@@ -81,7 +81,7 @@ func (s *Source) Open(ctx context.Context, request batch.Request) (batch.Stream,
 		}
 		parts, rest = append(parts, group(rest[:n])), rest[n:]
 	}
-	return Union(parts...).Open(ctx, request)
+	return unite(parts...).Open(ctx, request)
 }
 
 // group is files that one reader takes together.

@@ -12,9 +12,9 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-// Union returns the rows of one or more sources in turn. Columns are unioned by
+// unite returns the rows of one or more sources in turn. Columns are unioned by
 // name in order of first appearance, and take a type that holds every source's values.
-func Union(sources ...batch.Source) batch.Source {
+func unite(sources ...batch.Source) batch.Source {
 	if len(sources) == 1 {
 		return sources[0]
 	}
@@ -30,6 +30,8 @@ func (u union) Open(ctx context.Context, request batch.Request) (batch.Stream, e
 		return nil, err
 	}
 	request.Stored = slices.Concat(request.Stored, all.keptAsText(request))
+	// A source would judge a bound in its own type, in which 10 may follow 5, and not in the union's.
+	request.Bounds = slices.DeleteFunc(slices.Clone(request.Bounds), func(bound batch.Bound) bool { return all.retyped[bound.Column] })
 	s := schema.New(all.fields...)
 	return batch.NewStream(s, func(yield func(batch.Batch, error) bool) {
 		for _, source := range u {
@@ -61,7 +63,7 @@ func (u union) columns(ctx context.Context, request batch.Request) (*unionColumn
 		}
 		return stream.Schema(), stream.Close()
 	}
-	all := &unionColumns{at: map[string]int{}, clash: schema.JSON}
+	all := &unionColumns{at: map[string]int{}, retyped: map[string]bool{}, clash: schema.JSON}
 	if slices.ContainsFunc(u, isUntyped) {
 		all.clash = schema.String
 	}
@@ -85,6 +87,7 @@ type unionColumns struct {
 	at      map[string]int
 	clash   schema.Kind // for a column whose types have nothing in common
 	clashed []string
+	retyped map[string]bool // the columns whose type differs between sources
 }
 
 func (c *unionColumns) add(ctx context.Context, s schema.Schema) {
@@ -98,6 +101,9 @@ func (c *unionColumns) add(ctx context.Context, s schema.Schema) {
 			continue
 		}
 		required[i] = field.NotNull
+		if !c.fields[i].Type.Equal(field.Type) {
+			c.retyped[field.Name] = true
+		}
 		if slices.Contains(c.clashed, field.Name) {
 			continue
 		}
@@ -156,22 +162,8 @@ func readAs(ctx context.Context, source batch.Source, request batch.Request, s s
 			return false, err
 		}
 	}
-	lend := func(rows batch.Batch) (bool, error) {
-		if step.Apply == nil {
-			return yield(rows, nil), nil
-		}
-		rows, err := step.Apply(ctx, rows)
-		if err != nil {
-			return false, err
-		}
-		defer rows.Release()
-		return yield(rows, nil), nil
-	}
-	for rows, err := range stream.Batches() {
-		if err != nil {
-			return false, err
-		}
-		if more, err := lend(rows); !more {
+	for rows, err := range batch.Then(ctx, stream, step).Batches() {
+		if err != nil || !yield(rows, nil) {
 			return false, err
 		}
 	}
