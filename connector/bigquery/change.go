@@ -95,8 +95,7 @@ func (c *change) throughStaging(ctx context.Context) error {
 	if err := c.reshape(ctx); err != nil || staging == nil && (c.has == 0 || c.scope.Intent() != batch.Replace) {
 		return err
 	}
-	_, err = c.execute(ctx, script)
-	return err
+	return c.transact(ctx, script)
 }
 
 // drop need not succeed, since a staging table expires.

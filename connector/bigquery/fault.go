@@ -39,6 +39,12 @@ func harmless(err error) error {
 // errRival is also raised inside a transaction, and known again by its text.
 var errRival = errors.New("another writer changed the table meanwhile, so nothing was written")
 
+// aborted reports whether a transaction was certainly rolled back in favour of another.
+func aborted(err error) bool {
+	failed, ok := errors.AsType[*bq.Error](err)
+	return ok && !errors.Is(err, ErrUnclear) && strings.Contains(failed.Message, "concurrent update")
+}
+
 // fault names the table or query, and tells a backfill whether to try again.
 type fault struct {
 	subject string
@@ -70,7 +76,7 @@ func (f fault) Temporary() bool {
 	}
 	if failed, ok := errors.AsType[*bq.Error](f.cause); ok {
 		return slices.Contains(passingReasons, failed.Reason) || failed.Reason == "duplicate" ||
-			strings.Contains(failed.Message, "concurrent update") || strings.Contains(failed.Message, errRival.Error())
+			aborted(failed) || strings.Contains(failed.Message, errRival.Error())
 	}
 	if refusal, ok := errors.AsType[*googleapi.Error](f.cause); ok {
 		return refusal.Code >= http.StatusInternalServerError ||

@@ -240,7 +240,7 @@ func (s *service) insertQuery(r *http.Request) (any, int) {
 	if query.UseLegacySql == nil || *query.UseLegacySql || query.DefaultDataset.DatasetId != "d" {
 		s.Errorf("the query is %+v", query)
 	}
-	if !strings.HasPrefix(query.Query, "BEGIN") && len(s.results) == 0 {
+	if !strings.Contains(query.Query, "BEGIN TRANSACTION") && len(s.results) == 0 {
 		s.Errorf("unexpected query %s", query.Query)
 		return nil, http.StatusBadRequest
 	}
@@ -259,7 +259,7 @@ func (s *service) insertQuery(r *http.Request) (any, int) {
 		text, _ := json.Marshal(values)
 		s.note("  @%s %s %s", p.Name, kind, regexp.MustCompile(`\{"value":(".*?")\}`).ReplaceAll(text[1:len(text)-1], []byte("$1")))
 	}
-	if !strings.HasPrefix(query.Query, "BEGIN") {
+	if !strings.Contains(query.Query, "BEGIN TRANSACTION") {
 		s.answers[job.JobReference.JobId], s.results = s.results[0], s.results[1:]
 	}
 	return s.accept(&job)

@@ -1,9 +1,12 @@
 package bigquery
 
 import (
+	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
 	bq "cloud.google.com/go/bigquery"
 
@@ -13,7 +16,8 @@ import (
 // transaction returns the script that makes the change from a staging table, which is
 // nil when there are no rows. BigQuery rolls a script back when a statement fails.
 func (c *change) transaction(staging *bq.Table) (script statement, err error) {
-	steps, mode := []string{"BEGIN TRANSACTION"}, c.scope.Intent()
+	mode := c.scope.Intent()
+	steps := c.begin(mode)
 	if mode != batch.Append && mode != batch.Upsert {
 		condition, err := script.within(c.plan.columns, c.scope.Scheme, c.window)
 		if err != nil {
@@ -35,6 +39,35 @@ func (c *change) transaction(staging *bq.Table) (script statement, err error) {
 	}
 	script.text = strings.Join(append(steps, "COMMIT TRANSACTION"), ";\n")
 	return script, nil
+}
+
+// begin returns the statements that open the transaction. BigQuery sees no conflict
+// between two that only insert, so both could fill one empty partition or add one key.
+// Each therefore updates the only row of a lock table: if they overlap, one is aborted.
+func (c *change) begin(mode batch.Mode) []string {
+	const begin = "BEGIN TRANSACTION"
+	if mode == batch.Append {
+		return []string{begin}
+	}
+	lock := quoteTable(c.dataset.Table("weft_lock_" + c.handle.TableID))
+	return []string{"CREATE TABLE IF NOT EXISTS " + lock + " AS SELECT 0 AS writes", begin, "UPDATE " + lock + " SET writes = writes + 1 WHERE TRUE"}
+}
+
+// transact runs a script again when a rival aborted it, which is cheaper than loading
+// its rows anew. The script itself checks whether the rival touched its partitions.
+func (c *change) transact(ctx context.Context, script statement) error {
+	const tries = 6
+	for try := 1; ; try++ {
+		_, err := c.execute(ctx, script)
+		if !aborted(err) || try == tries {
+			return err
+		}
+		select {
+		case <-time.After(rand.N(firstPoll << try)):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
 }
 
 // merge returns an upsert up to its insertion. Of the rows with one key, the last counts.

@@ -24,7 +24,10 @@ const (
 	counts = "f0_ DATETIME, f1_ INTEGER"
 	number = "f0_ INTEGER"
 	oneDay = batchtest.CSV("at,v\n2026-03-14T09:00:00Z,1\n")
-	guard  = `TRUE, ERROR("another writer changed the table meanwhile, so nothing was written")) FROM 't' AS t WHERE `
+	locked = `CREATE TABLE IF NOT EXISTS 'weft_lock_t' AS SELECT 0 AS writes;
+BEGIN TRANSACTION;
+UPDATE 'weft_lock_t' SET writes = writes + 1 WHERE TRUE;`
+	guard = `TRUE, ERROR("another writer changed the table meanwhile, so nothing was written")) FROM 't' AS t WHERE `
 )
 
 func (s *service) try(source batch.Source, scope batch.Scope) (run.Report, error) {
@@ -101,7 +104,7 @@ func TestAnyOtherWindowIsReplacedInOneTransaction(t *testing.T) {
 create STAGING (at TIMESTAMP, v INTEGER)
 load STAGING CREATE_NEVER WRITE_EMPTY (at TIMESTAMP, v INTEGER)
   {"at":"2026-03-14T09:00:00Z","v":1}
-BEGIN TRANSACTION;
+` + locked + `
 SELECT IF(COUNT(*) = @p3, ` + guard + `(t.'at' >= @p1 AND t.'at' < @p2);
 DELETE FROM 't' AS t WHERE (t.'at' >= @p1 AND t.'at' < @p2);
 INSERT INTO 't' ('at', 'v') SELECT s.'at', s.'v' FROM 'STAGING' AS s;
@@ -129,7 +132,7 @@ func TestTheSharedRulesRefuseBeforeAnythingIsSent(t *testing.T) {
 	s.write(batchtest.CSV("at,v\n"), batch.Scope{Mode: batch.Replace, AllowEmpty: true}, "shrinks")
 	s.expect(`
 SELECT COUNT(*) FROM 't' AS t
-BEGIN TRANSACTION;
+` + locked + `
 SELECT IF(COUNT(*) = @p1, ` + guard + `TRUE;
 DELETE FROM 't' AS t WHERE TRUE;
 COMMIT TRANSACTION
@@ -147,7 +150,7 @@ load STAGING CREATE_NEVER WRITE_EMPTY (c1 INTEGER, c2 STRING, position INTEGER)
   {"c1":1,"c2":"a","position":0}
   {"c1":1,"c2":"b","position":1}
 SELECT COUNT(*) FROM (SELECT DISTINCT s.'c1' FROM 'STAGING' AS s)
-BEGIN TRANSACTION;
+` + locked + `
 MERGE 't' AS t USING (SELECT * FROM 'STAGING' AS s WHERE TRUE QUALIFY ROW_NUMBER() OVER (PARTITION BY s.'c1' ORDER BY s.'position' DESC) = 1) AS s ` +
 		`ON t.'id' = s.'c1' WHEN MATCHED THEN UPDATE SET t.'position' = s.'c2' WHEN NOT MATCHED THEN INSERT ('id', 'position') VALUES (s.'c1', s.'c2');
 COMMIT TRANSACTION
@@ -305,6 +308,26 @@ func TestAFailedJobFailsTheWriteAndDropsTheStagingTable(t *testing.T) {
 		if s.expectError(err, c.message); isTemporary(err) != c.temporary || s.log[len(s.log)-1] != "drop STAGING" {
 			t.Errorf("got %v after %q", err, s.log)
 		}
+	}
+}
+
+func TestAnAbortedTransactionIsRepeatedWithoutAnotherLoad(t *testing.T) {
+	s := newService(t)
+	s.has("at TIMESTAMP, v INTEGER, w INTEGER")
+	s.answer(counts)
+	var loads, scripts int
+	s.outcome = func(job *api.Job) (bool, int) {
+		if job.Configuration.Load != nil {
+			loads++
+		} else if strings.Contains(job.Configuration.Query.Query, "weft_lock_t") {
+			if scripts++; scripts == 1 {
+				job.Status.ErrorResult = &api.ErrorProto{Reason: "invalidQuery", Message: "Transaction is aborted due to concurrent update against table"}
+			}
+		}
+		return true, 0
+	}
+	if s.write(oneDay, batchtest.ScopeOf(t, "at:day", "", "2026-03-14")); loads != 1 || scripts != 2 {
+		t.Errorf("there were %d loads and %d scripts, want 1 and 2", loads, scripts)
 	}
 }
 
