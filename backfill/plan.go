@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -203,10 +204,12 @@ func (ps parts) missingFiles(ctx context.Context, window partition.Window) (part
 	return missing, context.Cause(ctx)
 }
 
+// windowParameter finds a window's bound in a query, also as BigQuery spells it.
+var windowParameter = regexp.MustCompile(`(?i)[:@]window_(start|end)`)
+
 // narrows reports whether the source reads only the partitions that a run asks for.
 func (ps parts) narrows(ctx context.Context, sample *pipeline.Pipeline) (bool, error) {
-	query := ps.Config.Source.Get("query").Text
-	if hasPlaceholder(ps.Config.Source) || strings.Contains(query, ":window_start") || strings.Contains(query, ":window_end") {
+	if hasPlaceholder(ps.Config.Source) || windowParameter.MatchString(ps.Config.Source.Get("query").Text) {
 		return true, nil
 	}
 	source, stores := sample.Source.(batch.Destination)

@@ -3,6 +3,8 @@ package config
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/weft-data/weft/document"
@@ -44,7 +46,7 @@ func (c *Config) Variables() []document.Setting {
 }
 
 // MarshalJSON returns the document that was validated, for a [JSONReader] in
-// another process. It refuses one that holds a password.
+// another process. It refuses one that holds a password, or a value that would arrive changed.
 func (c *Config) MarshalJSON() ([]byte, error) {
 	var problems []document.Problem
 	for _, setting := range c.settings {
@@ -52,11 +54,20 @@ func (c *Config) MarshalJSON() ([]byte, error) {
 			problems = append(problems, document.Problem{Line: setting.Line, Path: setting.Path,
 				Message: "a password cannot be sent to another process: take it from the environment, as connection_url_env does"})
 		}
+		// JSON can keep the spelling of True only as text.
+		if setting.Option.Type == document.ScalarMap && slices.ContainsFunc(setting.Items, isCapitalBool) {
+			problems = append(problems, document.Problem{Line: setting.Line, Path: setting.Path,
+				Message: "write true and false in lower case, or another process takes them for text"})
+		}
 	}
 	if err := document.NewError(c.File, problems...); err != nil {
 		return nil, err
 	}
 	return json.Marshal(c.root)
+}
+
+func isCapitalBool(n document.Node) bool {
+	return n.Kind == document.BoolKind && n.Text != strings.ToLower(n.Text)
 }
 
 var passwordPatterns = sync.OnceValue(func() []*regexp.Regexp {
