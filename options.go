@@ -207,18 +207,10 @@ func (s *settings) parseMaxRejects() (err error) {
 
 // conform joins the schema and the single types in one step. A type overrides the schema's.
 func (s *settings) conform() []batch.Processor {
-	fields := slices.Clone(s.contract.Fields())
-	for _, declared := range s.types {
-		if at := schema.New(fields...).Index(declared.Name); at >= 0 {
-			fields[at].Type = declared.Type
-		} else {
-			fields = append(fields, declared)
-		}
-	}
-	if len(fields) == 0 {
+	if s.contract.Len()+len(s.types) == 0 {
 		return nil
 	}
-	return []batch.Processor{process.Conform{
-		Schema: schema.New(fields...), Partial: s.contract.Len() == 0, Reconcile: s.reconcile, Extra: s.scope.Extra,
-	}}
+	step := process.NewConform(s.contract, s.types)
+	step.Reconcile, step.Extra = s.reconcile, s.scope.Extra
+	return []batch.Processor{step}
 }

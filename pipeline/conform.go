@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/config"
@@ -61,25 +60,17 @@ func buildConform(ctx context.Context, env *Env, options document.Node) (batch.P
 	if err != nil {
 		return nil, err
 	}
-	fields, types := slices.Clone(declared.Fields()), options.Get("types").Items
-	names := make([]string, len(types))
-	for i, typ := range types {
-		names[i] = typ.Key
-	}
-	for i, at := range schema.Match(names, declared.Names()) {
-		if at < 0 {
-			at, fields = len(fields), append(fields, schema.Field{Name: names[i]})
-		}
-		if fields[at].Type, err = schema.ParseType(types[i].Text); err != nil {
+	var types []schema.Field
+	for _, item := range options.Get("types").Items {
+		typ, err := schema.ParseType(item.Text)
+		if err != nil {
 			return nil, err
 		}
+		types = append(types, schema.Field{Name: item.Key, Type: typ})
 	}
-	return process.Conform{
-		Schema:    schema.New(fields...),
-		Partial:   declared.Len() == 0,
-		Reconcile: options.Get("mode").Text == "reconcile",
-		Extra:     batch.Extra(options.Get("extra").Text),
-	}, nil
+	step := process.NewConform(declared, types)
+	step.Reconcile, step.Extra = options.Get("mode").Text == "reconcile", batch.Extra(options.Get("extra").Text)
+	return step, nil
 }
 
 func declaredSchema(ctx context.Context, env *Env, options document.Node) (schema.Schema, error) {

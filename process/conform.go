@@ -25,6 +25,23 @@ type Conform struct {
 	Extra     batch.Extra
 }
 
+// NewConform returns the step for a schema, which may have no columns, and the types of
+// single columns. A type overrides that of the schema's column of the same name.
+func NewConform(contract schema.Schema, types []schema.Field) Conform {
+	fields := slices.Clone(contract.Fields())
+	for i, at := range schema.Match(schema.Names(types), contract.Names()) {
+		if at < 0 {
+			at = schema.New(fields...).Index(types[i].Name) // it may be given twice
+		}
+		if at < 0 {
+			fields = append(fields, types[i])
+		} else {
+			fields[at].Type = types[i].Type
+		}
+	}
+	return Conform{Schema: schema.New(fields...), Partial: contract.Len() == 0}
+}
+
 // Bind implements [batch.Processor].
 func (c Conform) Bind(ctx context.Context, in schema.Schema) (batch.Step, error) {
 	step, err := c.bind(ctx, in)

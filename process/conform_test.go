@@ -78,3 +78,8 @@ func TestFitNeverDropsAStructField(t *testing.T) {
 	expect(t, process.Fit{Schema: stored}, in, `error: column "o" is struct<b: bool>, which has fields…`)
 	expect(t, process.Fit{Schema: stored, Widen: true}, in, "o: struct<a: int64, b: bool>", `{"o":{"a":null,"b":true}}`)
 }
+
+func TestASingleTypeOverridesTheSchemasInAnyLetterCase(t *testing.T) {
+	step := process.NewConform(columns("ID: int64, k: string"), columns("id: float64").Fields())
+	expect(t, step, table(t, "id: int64, k: string", `{"id":1,"k":"a"}`), "ID: float64, k: string", `{"ID":1.0,"k":"a"}`)
+}
