@@ -1,6 +1,8 @@
 package jsoncol
 
 import (
+	"strings"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	arrays "github.com/apache/arrow-go/v18/arrow/array"
 
@@ -27,7 +29,7 @@ func FromText(cells *arrays.String, declared batch.Declaration) (arrow.Array, []
 		end := at + cells.ValueLen(row)
 		if cells.IsValid(row) && !s.wholeValue(row, at, end) {
 			s.Undo(at)
-			b.faults = append(b.faults, batch.Fault{Row: row, Value: cells.Value(row), Cause: s.problem.Cause})
+			b.faults = append(b.faults, cellFault(cells, row, s.problem.Cause))
 		}
 		at = end + 1
 	}
@@ -41,10 +43,15 @@ func FromText(cells *arrays.String, declared batch.Declaration) (arrow.Array, []
 	var faults []batch.Fault
 	for row := range cells.Len() {
 		if cells.IsValid(row) {
-			faults = append(faults, batch.Fault{Row: row, Value: cells.Value(row), Cause: "cannot be read as " + declared.Type.String() + "; declare the column as json"})
+			faults = append(faults, cellFault(cells, row, "cannot be read as "+declared.Type.String()+"; declare the column as json"))
 		}
 	}
 	return vector.Nulls(declared.Type, cells.Len()), faults
+}
+
+// cellFault copies the cell, since the fault outlives the pooled buffer that it lies in.
+func cellFault(cells *arrays.String, row int, cause string) batch.Fault {
+	return batch.Fault{Row: row, Value: strings.Clone(cells.Value(row)), Cause: cause}
 }
 
 // wholeValue adds the value that fills the text between two offsets.

@@ -44,6 +44,10 @@ func TestFromText(t *testing.T) {
 		case c.cause != "" && (len(faults) != 1 || faults[0].Row != 1 || !strings.Contains(faults[0].Cause, c.cause)):
 			t.Errorf("%s as %s: %v, want %q", c.cell, c.typ, faults, c.cause)
 		}
+		clear(cells.(*arrays.String).ValueBytes()) // as the buffer's next user would
+		if len(faults) > 0 && faults[0].Value != c.cell {
+			t.Errorf("%s as %s: the fault has the value %q", c.cell, c.typ, faults[0].Value)
+		}
 		got.Release()
 		cells.Release()
 	}
