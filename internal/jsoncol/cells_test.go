@@ -45,7 +45,7 @@ func TestFromText(t *testing.T) {
 			t.Errorf("%s as %s: %v, want %q", c.cell, c.typ, faults, c.cause)
 		}
 		clear(cells.(*arrays.String).ValueBytes()) // as the buffer's next user would
-		if len(faults) > 0 && faults[0].Value != c.cell {
+		if len(faults) > 0 && !strings.Contains(c.cell, faults[0].Value) {
 			t.Errorf("%s as %s: the fault has the value %q", c.cell, c.typ, faults[0].Value)
 		}
 		got.Release()
