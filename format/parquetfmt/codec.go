@@ -107,6 +107,8 @@ var decompressors = map[parquet.CompressionCodec]func(dst, src []byte) (int, err
 	},
 }
 
+var errPageSize = damaged("a page is not the size that its header gives")
+
 func decompress(codec parquet.CompressionCodec, dst, src []byte) error {
 	decode, ok := decompressors[codec]
 	if !ok {
@@ -120,7 +122,7 @@ func decompress(codec parquet.CompressionCodec, dst, src []byte) error {
 		return damaged("a page does not decompress: %v", err)
 	}
 	if size != len(dst) {
-		return damaged("a page is not the size that its header gives")
+		return errPageSize
 	}
 	return nil
 }

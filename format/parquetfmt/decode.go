@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"unsafe"
 
 	parquet "github.com/parquet-go/parquet-go/format"
 
@@ -42,33 +43,63 @@ func (v *values) free() {
 
 var errTooMuchText = errors.New("one page or a few hundred rows hold over 1 GiB, which is more than can be read")
 
-// appendPlain adds n values from the plain encoding and returns what follows them.
+// appendPlain adds up to n values from the plain encoding, as many as are
+// there in full, and returns what follows them.
 func (v *values) appendPlain(width int, plain []byte, n int) ([]byte, error) {
-	if int64(n)*int64(cmp.Or(width, lengthBytes)) > int64(len(plain)) {
-		return nil, errShortPage
-	}
-	v.count += n
-	if width > 0 {
+	if n = min(n, len(plain)/cmp.Or(width, lengthBytes)); width > 0 {
+		v.count += n
 		return plain[copy(extend(&v.data, n*width), plain):], nil
 	}
-	data, at := v.data, 0
-	for i, ends := 0, vector.View[int32](extend(&v.offsets, 4*n)); i < n; i++ {
-		size := int(binary.LittleEndian.Uint32(plain[at : at+lengthBytes]))
-		if at += lengthBytes; size < 0 || size > len(plain)-at {
-			return nil, errShortPage
+	v.data = vector.Grow(v.data, slack)
+	ends := vector.View[int32](extend(&v.offsets, 4*n))
+	for len(ends) > 0 {
+		var taken int
+		v.data, plain, taken = copyTexts(v.data, plain, ends)
+		v.count, ends = v.count+taken, ends[taken:]
+		if len(ends) == 0 || !startsWithText(plain) {
+			break
 		}
-		if size+slack > cap(data)-len(data) {
-			data = vector.Grow(data, size+slack)
-			v.data = data
-		}
-		data = appendShort(data, plain[at:at+size])
-		at += size
-		ends[i] = int32(len(data))
+		text, _ := cutText(plain)
+		v.data = vector.Grow(v.data, len(text)+slack)
 	}
-	if v.data = data; len(data) > math.MaxInt32 {
+	if v.offsets = v.offsets[:len(v.offsets)-4*len(ends)]; len(v.data) > math.MaxInt32 {
 		return nil, errTooMuchText
 	}
-	return plain[at:], nil
+	return plain, nil
+}
+
+// startsWithText reports whether data holds a length and that many bytes.
+func startsWithText(data []byte) bool {
+	return len(data) >= lengthBytes && int64(binary.LittleEndian.Uint32(data)) <= int64(len(data)-lengthBytes)
+}
+
+// copyTexts appends byte arrays to data, and records their ends, until one is
+// incomplete or has no room. Both slices have slack.
+func copyTexts(data, plain []byte, ends []int32) (_, rest []byte, taken int) {
+	to, from := unsafe.Pointer(unsafe.SliceData(data)), unsafe.Pointer(unsafe.SliceData(plain))
+	written, read, room := len(data), 0, cap(data)-slack
+	for ; taken < len(ends) && read+lengthBytes <= len(plain); taken++ {
+		size := int(binary.LittleEndian.Uint32((*[lengthBytes]byte)(unsafe.Add(from, read))[:]))
+		if size < 0 || size > len(plain)-read-lengthBytes || size > room-written {
+			break
+		}
+		moveText(unsafe.Add(to, written), unsafe.Add(from, read+lengthBytes), size)
+		written, read = written+size, read+lengthBytes+size
+		ends[taken] = int32(written)
+	}
+	return data[:written], plain[read:], taken
+}
+
+// moveText copies in steps of the slack, which both sides must have.
+func moveText(to, from unsafe.Pointer, size int) {
+	for at := 0; ; {
+		t, f := (*[2][slack / 2]byte)(unsafe.Add(to, at)), (*[2][slack / 2]byte)(unsafe.Add(from, at))
+		t[0] = f[0]
+		t[1] = f[1]
+		if at += slack; at >= size {
+			return
+		}
+	}
 }
 
 // appendIndexed adds the values of a dictionary at the given indexes.
@@ -99,23 +130,25 @@ func (v *values) appendIndexed(width int, dictionary *values, indexes []int32) e
 var errBadIndex = damaged("a page refers to a value that its dictionary lacks")
 
 func (v *values) appendIndexedTexts(dictionary vector.Texts, indexes []int32) error {
-	data, ends := v.data, vector.View[int32](extend(&v.offsets, 4*len(indexes)))
+	ends, offsets := vector.View[int32](extend(&v.offsets, 4*len(indexes)))[:len(indexes)], dictionary.Offsets
+	size := int64(len(v.data))
 	for i, index := range indexes {
-		if int(uint32(index))+1 >= len(dictionary.Offsets) {
+		if int(uint32(index))+1 >= len(offsets) {
 			return errBadIndex
 		}
-		text := dictionary.At(int(index))
-		if len(text)+slack > cap(data)-len(data) {
-			if len(data)+len(text) > math.MaxInt32/2 {
-				return errTooMuchText
-			}
-			data = vector.Grow(data, len(text)+slack)
-			v.data = data
-		}
-		data = appendShort(data, text)
-		ends[i] = int32(len(data))
+		size += int64(offsets[index+1] - offsets[index])
+		ends[i] = int32(size)
 	}
-	v.data = data
+	if size > math.MaxInt32/2 {
+		return errTooMuchText
+	}
+	written := len(v.data)
+	extend(&v.data, int(size)-written)
+	to, from := unsafe.Pointer(unsafe.SliceData(v.data)), unsafe.Pointer(unsafe.SliceData(dictionary.Data))
+	for i, index := range indexes {
+		moveText(unsafe.Add(to, written), unsafe.Add(from, offsets[index]), int(ends[i])-written)
+		written = int(ends[i])
+	}
 	return nil
 }
 
@@ -143,6 +176,9 @@ func (d *valueDecoder) loadDictionary(leaf *node, p *storedPage) error {
 	d.dictionary.reset(leaf, 0)
 	if _, err := d.dictionary.appendPlain(leaf.width, p.values, p.entries); err != nil {
 		return err
+	}
+	if d.dictionary.count < p.entries {
+		return errShortPage
 	}
 	for i, offsets := 1, d.dictionary.texts().Offsets; i < len(offsets); i++ {
 		d.longest = max(d.longest, offsets[i]-offsets[i-1])
@@ -173,7 +209,7 @@ func (d *valueDecoder) start(leaf *node, p *storedPage) (err error) {
 }
 
 // decode adds the next n values to out.
-func (d *valueDecoder) decode(leaf *node, out *values, n int) (err error) {
+func (d *valueDecoder) decode(leaf *node, p *storedPage, out *values, n int) (err error) {
 	switch {
 	case n == 0:
 		return nil
@@ -183,7 +219,11 @@ func (d *valueDecoder) decode(leaf *node, out *values, n int) (err error) {
 		out.count += n
 		return d.bools.read(extend(&out.data, n))
 	}
-	d.plain, err = out.appendPlain(leaf.width, d.plain, n)
+	for want := out.count + n; err == nil; d.plain, err = p.moreValues(d.plain) {
+		if d.plain, err = out.appendPlain(leaf.width, d.plain, want-out.count); err != nil || out.count == want {
+			break
+		}
+	}
 	return err
 }
 

@@ -70,6 +70,9 @@ func freeReaders(readers []*leafReader) {
 // left returns how many bytes are not yet consumed.
 func (c *chunkBytes) left() int64 { return int64(len(c.rest)) + c.end - c.next }
 
+// position returns where in the file the next byte is.
+func (c *chunkBytes) position() int64 { return c.next - int64(len(c.rest)) }
+
 // peek returns at least the next n bytes, or all that are left.
 func (c *chunkBytes) peek(n int) ([]byte, error) {
 	if len(c.rest) >= n || c.next == c.end {

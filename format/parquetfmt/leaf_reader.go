@@ -118,7 +118,10 @@ func (r *leafReader) take(n int) error {
 		}
 		n = bytes.Count(definitions, []byte{r.leaf.present})
 	}
-	return r.decoder.decode(r.leaf, &r.values, n)
+	if err := r.decoder.decode(r.leaf, &r.page, &r.values, n); err != nil || r.left > 0 {
+		return err
+	}
+	return r.page.finish()
 }
 
 func readLevels(from *runs[uint8], dst []byte, highest uint8) error {

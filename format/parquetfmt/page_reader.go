@@ -1,7 +1,6 @@
 package parquetfmt
 
 import (
-	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 
@@ -20,6 +19,10 @@ type storedPage struct {
 	definitions  []byte
 	values       []byte
 	buffer       []byte
+
+	// A page that comes in fragments has only some values in buffer, and its levels apart.
+	fragments fragments
+	levels    []byte // pooled
 }
 
 // pageReader reads the pages of one column chunk.
@@ -32,11 +35,18 @@ type pageReader struct {
 // next reads a dictionary or data page into p, reusing its buffer.
 func (r *pageReader) next(leaf *node, p *storedPage) error {
 	for {
-		h, body, err := r.nextBody()
+		h, err := r.nextHeader()
 		if err != nil {
 			return err
 		}
-		*p = storedPage{buffer: p.buffer[:0]}
+		*p = storedPage{buffer: p.buffer[:0], levels: p.levels[:0]}
+		if comesInFragments(leaf, h, r.chunk.Codec) {
+			return r.count(p, p.openFragments(leaf, h, &r.bytes))
+		}
+		body, err := r.nextBody(h)
+		if err != nil {
+			return err
+		}
 		switch {
 		case h.Type == parquet.IndexPage:
 			continue
@@ -51,37 +61,42 @@ func (r *pageReader) next(leaf *node, p *storedPage) error {
 		default:
 			err = damaged("a page is of no known kind")
 		}
-		if r.unread -= int64(p.entries); err == nil && (p.entries < 0 || r.unread < 0) {
-			err = damaged("its pages have more values than its footer says")
-		}
-		if r.unread == 0 {
+		if err = r.count(p, err); r.unread == 0 {
 			r.bytes.free()
 		}
 		return err
 	}
 }
 
-// nextBody returns bytes that last until the next call.
-func (r *pageReader) nextBody() (*pageHeader, []byte, error) {
-	h, err := r.nextHeader()
-	if err != nil {
-		return nil, nil, err
+// count takes off the entries of a data page, unless opening it failed.
+func (r *pageReader) count(p *storedPage, err error) error {
+	if r.unread -= int64(p.entries); err == nil && (p.entries < 0 || r.unread < 0) {
+		return damaged("its pages have more values than its footer says")
 	}
+	return err
+}
+
+// nextBody returns bytes that last until the next call.
+func (r *pageReader) nextBody(h *pageHeader) ([]byte, error) {
+	body, err := r.bytes.peek(int(h.CompressedSize))
+	if err != nil {
+		return nil, err
+	}
+	body, r.bytes.rest = body[:h.CompressedSize], body[h.CompressedSize:]
+	if h.CRC.Valid && crc32.ChecksumIEEE(body) != uint32(h.CRC.V) {
+		return nil, damaged("a page does not match its checksum")
+	}
+	return body, nil
+}
+
+func (r *pageReader) checkSizes(h *pageHeader) error {
 	// A size that would make a large allocation must have the footer's word too.
 	const harmlessBytes = 16 << 20
 	if h.CompressedSize < 0 || int64(h.CompressedSize) > r.bytes.left() ||
 		h.UncompressedSize < 0 || int64(h.UncompressedSize) > max(r.chunk.UncompressedSize, harmlessBytes) {
-		return nil, nil, damaged("a page is larger than its chunk")
+		return damaged("a page is larger than its chunk")
 	}
-	body, err := r.bytes.peek(int(h.CompressedSize))
-	if err != nil {
-		return nil, nil, err
-	}
-	body, r.bytes.rest = body[:h.CompressedSize], body[h.CompressedSize:]
-	if h.CRC.Valid && crc32.ChecksumIEEE(body) != uint32(h.CRC.V) {
-		return nil, nil, damaged("a page does not match its checksum")
-	}
-	return h, body, nil
+	return nil
 }
 
 func (r *pageReader) nextHeader() (*pageHeader, error) {
@@ -95,7 +110,7 @@ func (r *pageReader) nextHeader() (*pageHeader, error) {
 		size, err := unmarshal(data, &h)
 		if err == nil {
 			r.bytes.rest = data[size:]
-			return &h, nil
+			return &h, r.checkSizes(&h)
 		}
 		if want = 2 * len(data); int64(len(data)) == r.bytes.left() || len(data) > maxHeaderBytes {
 			return nil, damaged("a page's header does not decode: %v", err)
@@ -109,15 +124,21 @@ func (p *storedPage) unpackV1(leaf *node, h *pageHeader, codec parquet.Compressi
 	if err := decompress(codec, p.values, body); err != nil {
 		return err
 	}
+	p.values, err = p.cutLevels(leaf, h, p.values)
+	return err
+}
+
+// cutLevels splits the levels off the data of a version 1 page.
+func (p *storedPage) cutLevels(leaf *node, h *pageHeader, data []byte) (rest []byte, err error) {
 	if leaf.repeat > 0 {
-		if p.repetitions, p.values, err = cutRuns(p.values, h.Data.V.Repetitions); err != nil {
-			return err
+		if p.repetitions, data, err = cutRuns(data, h.Data.V.Repetitions); err != nil {
+			return nil, err
 		}
 	}
 	if leaf.present > 0 {
-		p.definitions, p.values, err = cutRuns(p.values, h.Data.V.Definitions)
+		p.definitions, data, err = cutRuns(data, h.Data.V.Definitions)
 	}
-	return err
+	return data, err
 }
 
 // cutRuns splits off runs that follow their length.
@@ -125,7 +146,7 @@ func cutRuns(data []byte, encoding parquet.Encoding) (runs, rest []byte, err err
 	if encoding != parquet.RLE {
 		return nil, nil, fmt.Errorf("levels in the encoding %s are not supported", encoding)
 	}
-	if len(data) < lengthBytes || int64(binary.LittleEndian.Uint32(data)) > int64(len(data)-lengthBytes) {
+	if !startsWithText(data) {
 		return nil, nil, errShortPage
 	}
 	runs, rest = cutText(data)
@@ -154,5 +175,6 @@ func (p *storedPage) unpackV2(h *pageHeader, codec parquet.CompressionCodec, bod
 
 func (p *storedPage) free() {
 	vector.Free(p.buffer)
+	vector.Free(p.levels)
 	*p = storedPage{}
 }

@@ -6,8 +6,8 @@
 // MARGIN is more than the moves for one element can reach.
 #define MARGIN 96
 
-// func unsnappyAVX2(dst, src []byte, written, read int, tables *snappyTables) (nowWritten, nowRead int)
-TEXT ·unsnappyAVX2(SB), NOSPLIT, $0-88
+// func snappyKernel(dst, src []byte, written, read int, tables *snappyTables) (nowWritten, nowRead int)
+TEXT ·snappyKernel(SB), NOSPLIT, $0-88
 	MOVQ    dst_base+0(FP), R8
 	MOVQ    dst_len+8(FP), R9
 	SUBQ    $MARGIN, R9

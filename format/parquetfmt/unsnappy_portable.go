@@ -2,9 +2,8 @@
 
 package parquetfmt
 
-import "github.com/klauspost/compress/s2"
+const hasSnappyKernel = false
 
-func unsnappy(dst, src []byte) error {
-	_, err := s2.Decode(dst, src)
-	return err
+func snappyKernel(_, _ []byte, written, read int, _ *snappyTables) (nowWritten, nowRead int) {
+	return written, read
 }

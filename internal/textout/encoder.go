@@ -76,7 +76,8 @@ func (e *encoder) pieceEnd(start, total int64) int64 {
 	if e.rowBytes > 0 {
 		rows = max(rows, int64(pieceBytes/e.rowBytes))
 	}
-	return start + (total-start)/max((total-start)/rows, 1)
+	rows = (total - start) / max((total-start)/rows, 1)
+	return min(start+(rows+7)&^7, total) // rows are spelled several at a time
 }
 
 // format takes over rows.

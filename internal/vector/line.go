@@ -160,7 +160,9 @@ func (v Validity) bitsFrom(row int) uint64 {
 	at := uint(v.offset + row)
 	rest := v.bitmap[at/8:]
 	if len(rest) < 8 {
-		rest = append(make([]byte, 0, 8), rest...)[:8]
+		var last [8]byte
+		copy(last[:], rest)
+		rest = last[:]
 	}
 	return binary.LittleEndian.Uint64(rest) >> (at % 8)
 }

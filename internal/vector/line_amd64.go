@@ -36,8 +36,9 @@ func cutSpans(spans []span, offsets []int32, shift uint32) (empty uint64) {
 	return cutSpansAVX2(&spans[0], &offsets[0], len(spans), shift)
 }
 
+// settle may overwrite the spans up to the next multiple of lanes, as the stride is one.
 func settle(spans []span, nulls uint64, null, flag span) {
-	if !hasAVX2 || len(spans)%lanes != 0 {
+	if !hasAVX2 {
 		settlePortable(spans, nulls, null, flag)
 		return
 	}
