@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/float16"
 	parquet "github.com/parquet-go/parquet-go/format"
 
 	"github.com/weft-data/weft/internal/vector"
@@ -79,17 +78,8 @@ func (v *values) widenHalves() {
 	defer old.free()
 	floats := vector.View[float32](v.data)
 	for i, half := range vector.View[uint16](old.data) {
-		floats[i] = halfToFloat(half)
+		floats[i] = vector.WidenHalf(half)
 	}
-}
-
-func halfToFloat(half uint16) float32 {
-	const sign, exponent = 0x8000, 0x7C00
-	if half&exponent != 0 {
-		return float16.FromBits(half).Float32()
-	}
-	// Zeros and subnormals count in steps of 2^-24.
-	return math.Float32frombits(uint32(half&sign)<<16 | math.Float32bits(float32(half&^sign)/(1<<24)))
 }
 
 func (v *values) widenDecimals(leaf *node) error {

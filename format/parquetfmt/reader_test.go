@@ -219,14 +219,6 @@ func TestInt96NeverOverflows(t *testing.T) {
 	}
 }
 
-func TestHalvesWidenExactly(t *testing.T) {
-	for half, want := range map[uint16]float64{0x3C00: 1, 0xC100: -2.5, 0x7BFF: 65504, 0x0001: 0x1p-24, 0x83FF: -1023 * 0x1p-24, 0x7C00: math.Inf(1)} {
-		if got := halfToFloat(half); float64(got) != want {
-			t.Errorf("%#x is %v, want %v", half, got, want)
-		}
-	}
-}
-
 func TestLZ4WithAndWithoutHadoopFrames(t *testing.T) {
 	half := bytes.Repeat([]byte("page "), 40)
 	block := func(plain []byte) []byte {

@@ -1,6 +1,7 @@
 package vector_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -144,5 +145,19 @@ func TestNormalizeKeepsOrRefusesOddValues(t *testing.T) {
 	expect(t, table.Record.Column(0), schema.DecimalOf(5, 0), `["-1200"]`)
 	if _, err := normalized(fromJSON(t, arrow.FixedWidthTypes.Date64, `[1]`)); err == nil {
 		t.Error("a date with a time of day was cut")
+	}
+}
+
+func TestHalvesWidenExactly(t *testing.T) {
+	for half, want := range map[uint16]float64{0x3C00: 1, 0xC100: -2.5, 0x7BFF: 65504, 0x0001: 0x1p-24, 0x83FF: -1023 * 0x1p-24, 0x7C00: math.Inf(1)} {
+		stored := memory.NewBufferBytes(arrow.GetBytes([]uint16{half}))
+		table, err := normalized(vector.Assemble(arrow.FixedWidthTypes.Float16, 1, []*memory.Buffer{nil, stored}, nil, 0))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := vector.Values[float32](table.Record.Column(0))[0]; float64(got) != want {
+			t.Errorf("%#x is %v, want %v", half, got, want)
+		}
+		table.Release()
 	}
 }

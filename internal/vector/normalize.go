@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
 	"github.com/apache/arrow-go/v18/arrow/encoded"
+	"github.com/apache/arrow-go/v18/arrow/float16"
 
 	"github.com/weft-data/weft/schema"
 )
@@ -69,7 +70,7 @@ func rowCopier(a arrow.Array, c *Column) func(row int) error {
 	case interface{ Value(int) []byte }:
 		return textCopier(a.Value, c)
 	case *array.Float16:
-		return valueCopier(c, func(row int) float32 { return a.Value(row).Float32() })
+		return valueCopier(c, func(row int) float32 { return WidenHalf(a.Value(row).Uint16()) })
 	case *array.Int8:
 		return valueCopier(c, func(row int) bool { return a.Value(row) != 0 })
 	case *array.Date64:
@@ -84,6 +85,16 @@ func rowCopier(a arrow.Array, c *Column) func(row int) error {
 		}
 	}
 	return decimalCopier(a, c)
+}
+
+// WidenHalf returns the value of a float16's bits. arrow-go gets the subnormal ones wrong.
+func WidenHalf(half uint16) float32 {
+	const sign, exponent = 0x8000, 0x7C00
+	if half&exponent != 0 {
+		return float16.FromBits(half).Float32()
+	}
+	// Zeros and subnormals count in steps of 2^-24.
+	return math.Float32frombits(uint32(half&sign)<<16 | math.Float32bits(float32(half&^sign)/(1<<24)))
 }
 
 func valueCopier[T any](c *Column, at func(int) T) func(int) error {
