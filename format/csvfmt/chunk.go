@@ -24,7 +24,6 @@ type chunk struct {
 
 	rowBuffer  []byte   // pooled; holds rows
 	rows       []uint32 // where each row that was loaded starts in text
-	surveyed   *grid.Evidence
 	references atomic.Int32
 
 	// Lines are counted on demand, from the place that was last asked about.
@@ -42,17 +41,11 @@ func (c *chunk) Release() {
 	}
 }
 
-func (c *chunk) Survey() (*grid.Evidence, error) {
-	c.surveyed = c.load(nil).Evidence()
-	return c.surveyed, nil
-}
+func (c *chunk) Survey() (*grid.Evidence, error) { return c.load(nil).Evidence(), nil }
 
 func (c *chunk) Parse(plan *grid.Plan) (batch.Batch, *grid.Evidence, error) {
 	loader := c.load(plan)
 	rows, err := loader.Finish()
-	if c.surveyed != nil {
-		return rows, c.surveyed, err // the plan came from it, and a loader takes what the plan knows as read
-	}
 	return rows, loader.Evidence(), err
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -162,6 +163,29 @@ func TestNumbersAndDatesStoredAsTextGetANotice(t *testing.T) {
 	got := read(t, file, format.ReadOptions{}, schema.Field{Name: "n", Type: schema.Float64.Type()}, schema.Field{Name: "d", Type: schema.Date.Type()})
 	if got.Notices != "" || !strings.HasSuffix(got.Rows, `{"n":1250.5,"d":"2026-03-15","code":"12","word":"none"}`) {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestANoticeQuotesItsExampleFromTheFirstChunk(t *testing.T) {
+	rows := append([]string{line(text("n")), line(text("NA"))}, slices.Repeat([]string{line(number(0, "1"))}, 50)...)
+	var notices string
+	ctx := batch.WithNotices(t.Context(), func(n batch.Notice) { notices += n.Message })
+	r, err := newReader(format.ReadOptions{ChunkBytes: 64})
+	if err != nil {
+		t.Fatal(err)
+	}
+	stream, err := r.Read(ctx, batchtest.Input("in", book(rows...).packed()), batch.Request{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer stream.Close()
+	for _, err := range stream.Batches() {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !strings.Contains(notices, `has "NA" (in, row 2)`) {
+		t.Errorf("the notices are %q", notices)
 	}
 }
 

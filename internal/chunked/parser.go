@@ -48,7 +48,8 @@ type Splitter[E, P any] interface {
 type Chunk[E, P any] interface {
 	// Survey collects evidence and builds nothing. It passes over bad rows.
 	Survey() (E, error)
-	// Parse builds the rows and collects the same evidence as Survey would.
+	// Parse builds the rows and collects the evidence that Survey would, though
+	// it may leave out what the plan came from.
 	// When an undeclared value does not fit the plan, it returns no batch, that
 	// evidence, and [batch.ErrWrongGuess].
 	Parse(P) (batch.Batch, E, error)

@@ -73,9 +73,25 @@ func (t table[E, P]) guess(ctx context.Context) (_ *stream[E, P], err error) {
 			return nil, err
 		}
 		chunks = t.newPass(ctx)
+	} else {
+		chunks.ahead[0] = surveyed[E, P]{chunks.ahead[0], evidence}
 	}
 	settled := sawAll || len(t.inputs) == 1 && plan.Final()
 	return &stream[E, P]{table: t, ctx: ctx, chunks: chunks, plan: plan, settled: settled, notified: sawAll}, nil
+}
+
+// surveyed is the chunk that a plan was guessed from. It keeps the evidence of
+// its survey, since parsing leaves out what the plan already knows.
+type surveyed[E, P any] struct {
+	Chunk[E, P]
+	evidence E
+}
+
+func (s surveyed[E, P]) Survey() (E, error) { return s.evidence, nil }
+
+func (s surveyed[E, P]) Parse(plan P) (batch.Batch, E, error) {
+	rows, _, err := s.Chunk.Parse(plan)
+	return rows, s.evidence, err
 }
 
 // open starts a stream under the plan that the evidence of all rows demands.
