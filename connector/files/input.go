@@ -101,8 +101,7 @@ func (in *input) close() (err error) {
 	return err
 }
 
-// describe names the file in an error. It hides io.ErrUnexpectedEOF, which a
-// caller of io.ReadFull would take for the file's proper end.
+// describe names the file in an error.
 func (in *input) describe(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

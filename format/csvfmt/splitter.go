@@ -47,9 +47,9 @@ func (s *splitter) fill(size int) error {
 		if cap(s.text) <= size {
 			vector.Free(s.rehouse(size + 1))
 		}
-		n, err := io.ReadFull(s.input, s.text[len(s.text):size])
+		n, err := chunked.Fill(s.input, s.text[len(s.text):size])
 		s.text = s.text[:len(s.text)+n]
-		if s.ended = err == io.EOF || err == io.ErrUnexpectedEOF; err != nil && !s.ended {
+		if s.ended = err == io.EOF; err != nil && !s.ended { //nolint:errorlint // a wrapped EOF is a cut-off file
 			return err
 		}
 		if s.ended && len(s.text) > 0 && s.text[len(s.text)-1] != '\n' {

@@ -2,7 +2,6 @@ package jsonfmt
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 
@@ -27,9 +26,9 @@ func (w *window) fill(size int) error {
 		return nil
 	}
 	w.text = vector.Grow(w.text, size-len(w.text)+jsoncol.Padding)
-	n, err := io.ReadFull(w.in, w.text[len(w.text):size])
+	n, err := chunked.Fill(w.in, w.text[len(w.text):size])
 	w.text = w.text[:len(w.text)+n]
-	if w.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); w.ended {
+	if w.ended = err == io.EOF; w.ended { //nolint:errorlint // a wrapped EOF is a cut-off file
 		return nil
 	}
 	return err

@@ -29,7 +29,7 @@ func pieces(in io.Reader, element string, size int) func() ([]byte, error) {
 				more = min(more, room+size) // to look just past the limit
 			}
 			text = slices.Grow(slices.Clip(text), more)
-			n, err := fill(in, text[len(text):len(text)+more])
+			n, err := chunked.Fill(in, text[len(text):len(text)+more])
 			text, rest = text[:len(text)+n], nil
 			if err == io.EOF && len(text) > 0 { //nolint:errorlint // a wrapped EOF is a cut-off file
 				return text, nil
@@ -60,16 +60,6 @@ func isTooLong(text []byte, element string) bool {
 		}
 	}
 	return len(text) > 4*chunked.MaxRecordBytes
-}
-
-// fill is io.ReadFull that tells the end of the input from a cut-off zip entry.
-func fill(in io.Reader, buffer []byte) (n int, err error) {
-	for n < len(buffer) && err == nil {
-		var more int
-		more, err = in.Read(buffer[n:])
-		n += more
-	}
-	return n, err
 }
 
 // afterLast returns the offset after the element's last end tag, or 0. A tag

@@ -38,6 +38,17 @@ func OpenText(ctx context.Context, in batch.Input, encoding string) (io.ReadClos
 	return &text{raw: bufio.NewReader(raw), Closer: raw, decode: decode}, nil
 }
 
+// Fill reads until the buffer is full or there is an error, which is io.EOF at the
+// end of the input. io.ReadFull cannot tell that end from a cut-off input.
+func Fill(in io.Reader, buffer []byte) (n int, err error) {
+	for n < len(buffer) && err == nil {
+		var more int
+		more, err = in.Read(buffer[n:])
+		n += more
+	}
+	return n, err
+}
+
 // pythonNames are the usual spellings that the web's list of encodings lacks.
 var pythonNames = map[string]string{"latin-1": "latin1", "utf-8-sig": "utf-8", "utf16": "utf-16", "mac-roman": "macintosh", "macroman": "macintosh", "cp932": "shift_jis"}
 
