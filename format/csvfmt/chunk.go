@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/chunked"
 	"github.com/weft-data/weft/internal/grid"
 	"github.com/weft-data/weft/internal/vector"
 )
@@ -114,7 +115,7 @@ func (c *chunk) loadRecords(loader *grid.Loader, t *tokenizer, offset uint32) {
 
 // reject lists a record that cannot be split. A stray quote may have joined many rows into it.
 func (c *chunk) reject(loader *grid.Loader, why flaw, bad batch.BadRow, text []byte) {
-	bad.Record = rawRecord(text)
+	bad.Record = chunked.RawRecord(trimLineEnd(text))
 	loader.Reject(bad)
 	if more := countLines(trimLineEnd(text)); more > 0 && why == textAfterQuote {
 		loader.Notify(batch.Notice{Topic: "joined-lines", Message: fmt.Sprintf(

@@ -3,9 +3,7 @@ package csvfmt
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
@@ -110,22 +108,4 @@ func (f *file) explain(why flaw, text []byte) string {
 		return fmt.Sprintf("the text is not valid %s; name the file's encoding with --encoding, as in windows-1252, macintosh or shift_jis", cmp.Or(f.options.Encoding, "UTF-8"))
 	}
 	return fmt.Sprintf("the row has more values than the limit of %d columns", schema.MaxColumns)
-}
-
-// rawRecord returns a record as a JSON string, in which a byte that is not UTF-8 is spelled \xE9.
-func rawRecord(text []byte) json.RawMessage {
-	if text = trimLineEnd(text); utf8.Valid(text) {
-		return value.AppendQuoted(nil, text)
-	}
-	var valid []byte
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		if r == utf8.RuneError && size == 1 {
-			valid = fmt.Appendf(valid, `\x%02X`, text[0])
-		} else {
-			valid = append(valid, text[:size]...)
-		}
-		text = text[size:]
-	}
-	return value.AppendQuoted(nil, valid)
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/chunked"
 	"github.com/weft-data/weft/internal/jsoncol"
 	"github.com/weft-data/weft/internal/vector"
 )
@@ -111,7 +112,7 @@ func (c *chunk) scan(scanner *jsoncol.Scanner, report func(span, *jsoncol.Proble
 
 func (c *chunk) badRow(record span, problem *jsoncol.Problem) batch.BadRow {
 	text := c.padded[record.start:record.end]
-	bad := batch.BadRow{Position: c.position(record), Cause: problem.Cause, Record: rawRecord(text)}
+	bad := batch.BadRow{Position: c.position(record), Cause: problem.Cause, Record: chunked.RawRecord(text)}
 	bad.Value = excerpt(text, problem.Offset-record.start)
 	if below := lineBreaks(c.padded, record.start, problem.Offset); below > 0 {
 		bad.Cause += fmt.Sprintf(" (on line %d)", bad.Line+below)
@@ -138,23 +139,6 @@ func excerpt(text []byte, at int) string {
 		end--
 	}
 	return string(text[start:max(start, end)])
-}
-
-// rawRecord returns text as a JSON string. A byte that is no UTF-8 is spelled
-// out, as in \xe9, where a replacement character would lose it.
-func rawRecord(text []byte) json.RawMessage {
-	var spelled []byte
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		if r == utf8.RuneError && size == 1 {
-			spelled = fmt.Appendf(spelled, `\x%02x`, text[0])
-		} else {
-			spelled = append(spelled, text[:size]...)
-		}
-		text = text[size:]
-	}
-	quoted, _ := json.Marshal(string(spelled)) // a string always encodes
-	return quoted
 }
 
 func (c *chunk) Position(row int) batch.Position { return c.position(c.rows[row]) }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/chunked"
 	"github.com/weft-data/weft/internal/jsoncol"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
@@ -41,7 +42,7 @@ func recordOf(line []byte, request batch.Request) []byte {
 		Record json.RawMessage
 	}
 	if json.Unmarshal(line, &reject) != nil || reject.Record == nil {
-		return rawRecord(line)
+		return chunked.RawRecord(line)
 	}
 	if mended := inlined(reject.Record); mended[0] == '{' {
 		reject.Record = mended

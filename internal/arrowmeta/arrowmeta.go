@@ -14,8 +14,7 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-// ErrDamaged says that metadata is not a well-formed flatbuffer.
-var ErrDamaged = errors.New("its metadata is malformed")
+var errDamaged = errors.New("its metadata is malformed")
 
 // The positions of fields in the tables of Arrow's Schema.fbs, Message.fbs and File.fbs.
 const (
@@ -92,7 +91,7 @@ func DecodeSchema(framed []byte) (*arrow.Schema, error) {
 func inspect(data []byte, look func(root table)) (err error) {
 	defer func() {
 		if recover() != nil {
-			err = ErrDamaged
+			err = errDamaged
 		}
 	}()
 	visits := len(data)
@@ -102,7 +101,7 @@ func inspect(data []byte, look func(root table)) (err error) {
 
 func require(condition bool) {
 	if !condition {
-		panic(ErrDamaged)
+		panic(errDamaged)
 	}
 }
 

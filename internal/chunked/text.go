@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/value"
 )
 
 // CheckEncoding reports whether name is an encoding that [OpenText] knows.
@@ -111,4 +113,20 @@ func (u unreplace) Transform(dst, src []byte, atEOF bool) (written, read int, er
 		rest[at] = 0xFF
 		rest = rest[at:]
 	}
+}
+
+// RawRecord returns text as a JSON string. A byte that is not UTF-8 is spelled
+// out, as in \xE9, where a replacement character would lose it.
+func RawRecord(text []byte) json.RawMessage {
+	spelled := make([]byte, 0, len(text))
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		if r == utf8.RuneError && size == 1 {
+			spelled = fmt.Appendf(spelled, `\x%02X`, text[0])
+		} else {
+			spelled = append(spelled, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return value.AppendQuoted(nil, spelled)
 }

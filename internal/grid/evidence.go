@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 )
 
@@ -23,10 +24,6 @@ type column struct {
 	parser   *value.Parser // if it is declared with a fixed width
 }
 
-func isFixedWidth(kind schema.Kind) bool {
-	return schema.Bool <= kind && kind <= schema.UUID && kind != schema.String && kind != schema.Bytes
-}
-
 func (h *Header) declare(request batch.Request) error {
 	wanted := request.Wanted(h.Names)
 	for i, declared := range request.Declarations(nil, h.Names) {
@@ -38,7 +35,7 @@ func (h *Header) declare(request batch.Request) error {
 		if c.declared = declared; request.Rename == nil && strings.EqualFold(c.name, declared.Name) {
 			c.key = declared.Name
 		}
-		if isFixedWidth(declared.Type.Kind) {
+		if vector.IsFixedWidth(declared.Type) {
 			var err error
 			rules := value.ParseRules{Reconcile: declared.Reconcile, Stored: declared.Stored, Locale: h.locale}
 			if c.parser, err = value.NewParser(declared.Field, rules); err != nil {

@@ -12,10 +12,9 @@ import (
 // extendWide adds words to a column whose values take several, and returns their
 // slots. It does nothing to other columns.
 func extendWide(out *vector.Column, words []int64) []uint64 {
-	const twoWordDigits = 38
 	var slots []uint64
 	switch t := out.Type(); {
-	case t.Kind == schema.Decimal && t.Precision > twoWordDigits:
+	case vector.IsWide(t):
 		slots = unsafe.Slice(&vector.Extend[[4]uint64](out, len(words))[0][0], 4*len(words))
 		for i, word := range words {
 			sign := uint64(word >> 63)

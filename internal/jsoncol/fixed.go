@@ -15,10 +15,9 @@ import (
 // spells those, or null, and gathers their evidence in the same pass. It returns
 // false, and does nothing, for any other column.
 func (b *builder) fixed(n *node, c *column, e *Evidence, out *vector.Column, rows int) bool {
-	const twoWordDigits = 38
 	t := c.Type
 	dated := t.Kind == schema.Date || t.Kind == schema.DateTime || t.Kind == schema.Timestamp
-	if native := t.Kind.IsNumber() && e.kinds == number || dated && e.kinds == str; !native || t.Precision > twoWordDigits {
+	if native := t.Kind.IsNumber() && e.kinds == number || dated && e.kinds == str; !native || vector.IsWide(t) {
 		return false
 	}
 	switch bits := t.Kind.Bits(); {

@@ -46,7 +46,7 @@ func ArrowType(t schema.Type) arrow.DataType {
 	unit := arrow.TimeUnit(t.Unit - schema.Second)
 	switch t.Kind {
 	case schema.Decimal:
-		if isWide(t) {
+		if IsWide(t) {
 			return &arrow.Decimal256Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
 		}
 		return &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
@@ -98,7 +98,14 @@ func arrowField(name string, t schema.Type, nullable bool) arrow.Field {
 	return field
 }
 
-func isWide(t schema.Type) bool   { return t.Precision > 38 }
+// IsFixedWidth reports whether all values of t take the same room.
+func IsFixedWidth(t schema.Type) bool {
+	return t.Kind != schema.Null && t.Kind <= schema.UUID && !isText(t)
+}
+
+// IsWide reports whether t is a decimal of four words rather than two.
+func IsWide(t schema.Type) bool { return t.Precision > 38 }
+
 func isTime32(t schema.Type) bool { return t.Kind == schema.Time && t.Unit < schema.Microsecond }
 
 func isJSON(t schema.Type) bool {

@@ -108,16 +108,12 @@ func chooseRowCast(from schema.Type, to schema.Field, rules Rules) (rowBinder, e
 	case !value.Allowed(from, to, rules.Reconcile):
 		refusal := value.Mismatch(from, to)
 		return func(arrow.Array, *Column) rowCast { return func(int) error { return refusal } }, nil
-	case from.Kind == schema.String && isFixedWidth(to.Type):
+	case from.Kind == schema.String && IsFixedWidth(to.Type):
 		return parsed(to, rules)
 	case kind != schema.String || from.Kind == schema.Bytes:
 		return withQuickPath(from, to.Type, byValue(from, to, rules)), nil
 	}
 	return spelled(from, Text), nil
-}
-
-func isFixedWidth(t schema.Type) bool {
-	return t.Kind != schema.Null && t.Kind <= schema.UUID && !isText(t)
 }
 
 func byValue(from schema.Type, to schema.Field, rules Rules) rowBinder {

@@ -58,7 +58,7 @@ func narrowReader(t schema.Type, a arrow.Array) func(row int) (int64, bool) {
 
 func chooseQuickCast(from, to schema.Type) quickCast {
 	switch {
-	case isWide(from) || from.Scale > wordDigits || to.Scale > wordDigits:
+	case IsWide(from) || from.Scale > wordDigits || to.Scale > wordDigits:
 		return nil
 	case from.Kind == schema.Float32 && to.Kind == schema.Float64:
 		return func(word int64) (int64, bool) { return word, true }

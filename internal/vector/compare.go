@@ -63,7 +63,7 @@ func rowComparer(t schema.Type, a, b arrow.Array) func(i, j int) int {
 	case t.Kind == schema.UUID:
 		x, y := Values[[uuidBytes]byte](a), Values[[uuidBytes]byte](b)
 		return func(i, j int) int { return bytes.Compare(x[i][:], y[j][:]) }
-	case isWide(t):
+	case IsWide(t):
 		x, y := Values[decimal256.Num](a), Values[decimal256.Num](b)
 		return func(i, j int) int { return x[i].Cmp(y[j]) }
 	case t.Kind == schema.Decimal:

@@ -91,7 +91,7 @@ func collect[T any](start, end int32, at func(int) T) []T {
 // wordsReader returns the physical values of a fixed-width array.
 func wordsReader(t schema.Type, a arrow.Array) func(row int) value.Words {
 	switch {
-	case isWide(t):
+	case IsWide(t):
 		values := Values[value.Words](a)
 		return func(row int) value.Words { return values[row] }
 	case t.Kind == schema.Decimal || t.Kind == schema.UUID:

@@ -14,8 +14,7 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-// ErrTooLarge says that a record batch must be sliced before it is normalised.
-var ErrTooLarge = errors.New("over 2 GiB of values in one batch")
+var errTooLarge = errors.New("over 2 GiB of values in one batch")
 
 // Normalize returns the same values in the Arrow types that stand for s, which
 // is the [SchemaOf] the record's schema; target is the [ArrowSchema] of s.
@@ -108,7 +107,7 @@ func textCopier[T string | []byte](at func(int) T, c *Column) func(int) error {
 	return func(row int) error {
 		text := at(row)
 		if c.lastOffset()+len(text) > math.MaxInt32 {
-			return ErrTooLarge
+			return errTooLarge
 		}
 		c.EndText(append(c.Room(len(text)), text...))
 		return nil
@@ -179,7 +178,7 @@ func decode(values arrow.Array, indexes []int32, t schema.Type, target arrow.Dat
 		}
 	}
 	if isText(t) && spanOf(OffsetsOf(plain), indexes) > math.MaxInt32 {
-		return nil, ErrTooLarge
+		return nil, errTooLarge
 	}
 	taken := TakeArray(plain, indexes)
 	defer taken.Release()
@@ -210,7 +209,7 @@ func normalizeList(a array.ListLike, t schema.Type, target arrow.DataType) (arro
 	for row := range a.Len() {
 		if start, end := a.ValueOffsets(row); a.IsValid(row) && start < end {
 			if end > math.MaxInt32 || int64(len(elements))+end-start > math.MaxInt32 {
-				return nil, ErrTooLarge
+				return nil, errTooLarge
 			}
 			first, last = min(first, start), max(last, end)
 			for element := start; element < end; element++ {

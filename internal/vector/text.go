@@ -108,7 +108,7 @@ func numberFormatter(t schema.Type, a arrow.Array) Formatter {
 		values := Values[float64](a)
 		return func(dst []byte, row int) []byte { return value.AppendFloat(dst, values[row], 64) }
 	default:
-		if isWide(t) {
+		if IsWide(t) {
 			values := Values[value.Words](a)
 			return func(dst []byte, row int) []byte { return value.AppendDecimal(dst, values[row], scale) }
 		}
