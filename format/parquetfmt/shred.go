@@ -19,8 +19,9 @@ var errNull = errors.New("there is a null where the schema allows none")
 // shred adds the levels and values that a top-level column has for the leaf at
 // the end of route.
 func (p *page) shred(route []*node, a arrow.Array) error {
-	// Structs without nulls, the common case, only add to the levels.
-	for len(route) > 1 && route[0].typ.Kind == schema.Struct && a.NullN() == 0 {
+	// Structs without nulls, the common case, only add to the levels. Their leaves
+	// are shredded at once, so a.NullN, which stores its count, would be a race.
+	for len(route) > 1 && route[0].typ.Kind == schema.Struct && a.Data().NullN() == 0 {
 		route, a = route[1:], a.(*array.Struct).Field(route[1].position)
 	}
 	if len(route) > 1 || p.leaf.typ.Kind == schema.Null {
