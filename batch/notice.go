@@ -1,6 +1,9 @@
 package batch
 
-import "context"
+import (
+	"context"
+	"fmt"
+)
 
 // Notice reports a judgement that Weft made about the input.
 type Notice struct {
@@ -11,6 +14,12 @@ type Notice struct {
 	// Message is one line that names the column or line, the cause, and the
 	// option that decides otherwise.
 	Message string `json:"message"`
+}
+
+// StoredAsText is the notice for typed values that go into an existing text column.
+func StoredAsText(column, values string) Notice {
+	return Notice{Topic: "becomes-text", Column: column, Message: fmt.Sprintf(
+		"column %q has %s, which become text like the stored ones; --type declares that, and --widen retypes a column of nothing but nulls", column, values)}
 }
 
 type noticeKey struct{}

@@ -132,7 +132,7 @@ func (a *assembly) findScheme(ctx context.Context) error {
 			return nil
 		}
 	}
-	return errors.Join(errors.New("a window needs a partitioning, and neither the source nor the destination has one on record: give --partition"), probe.err())
+	return errors.Join(errors.New("a window needs a partitioning, and neither the source nor the destination has one on record: give --partition, or the key partition in a pipeline file"), probe.err())
 }
 
 // ErrUnreachable marks an error of [Builder.Build] that is the source's or the

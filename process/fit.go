@@ -22,12 +22,13 @@ type Fit struct {
 }
 
 // Bind implements [batch.Processor].
-func (f Fit) Bind(_ context.Context, in schema.Schema) (batch.Step, error) {
+func (f Fit) Bind(ctx context.Context, in schema.Schema) (batch.Step, error) {
 	have, want := slices.Clone(in.Fields()), slices.Clone(in.Fields())
 	for i, at := range schema.Match(f.Schema.Names(), in.Names()) {
 		if at >= 0 {
 			want[at] = f.target(f.Schema.Fields()[i], have[at])
 			have[at].Name = want[at].Name
+			announceText(ctx, want[at].Name, have[at].Type, want[at].Type)
 		}
 	}
 	plan, err := vector.NewConform(have, want, vector.Rules{Rules: value.Rules{Reconcile: true, KeepExtra: true}, Stored: true})
@@ -43,11 +44,28 @@ func (f Fit) Bind(_ context.Context, in schema.Schema) (batch.Step, error) {
 	return conformStep(plan), nil
 }
 
+// announceText gives notice of each column or field that is stored as text,
+// unless its values are written as text anyway, as dates are.
+func announceText(ctx context.Context, path string, from, to schema.Type) {
+	if to.Kind == schema.String && (from.Kind == schema.Bool || from.Kind.IsNumber() || from.Kind.IsNested()) {
+		batch.Notify(ctx, batch.StoredAsText(path, from.String()+" values"))
+	}
+	for i, at := range schema.Match(schema.Names(from.Fields), schema.Names(to.Fields)) {
+		switch {
+		case at < 0 || from.Kind != to.Kind:
+		case to.Kind == schema.Struct:
+			announceText(ctx, path+"."+to.Fields[at].Name, from.Fields[i].Type, to.Fields[at].Type)
+		default:
+			announceText(ctx, path, from.Fields[i].Type, to.Fields[at].Type)
+		}
+	}
+}
+
 func (f Fit) target(stored, incoming schema.Field) schema.Field {
 	stored.Truncate = stored.Truncate || incoming.Truncate
 	stored.Format, stored.Zone = "", incoming.Zone
-	if common, ok := schema.Common(stored.Type, incoming.Type); ok && f.Widen {
-		stored.Type = common
+	if f.Widen {
+		stored.Type = schema.Widen(stored.Type, incoming.Type)
 	}
 	return stored
 }

@@ -21,10 +21,23 @@ func Common(a, b Type) (Type, bool) {
 	case a.Kind.HasUnit():
 		return Type{Kind: a.Kind, Unit: max(a.Unit, b.Unit)}, true
 	case a.Kind.IsNested():
-		fields, ok := commonFields(a.Fields, b.Fields)
+		fields, ok := commonFields(a.Fields, b.Fields, Common)
 		return Type{Kind: a.Kind, Fields: fields}, ok
 	}
 	return Type{}, false
+}
+
+// Widen returns the [Common] type of a stored and a new one. Where there is none
+// the stored type stands, and within nested types each field is judged alone.
+func Widen(stored, incoming Type) Type {
+	if stored.Kind == incoming.Kind && stored.Kind.IsNested() {
+		fields, _ := commonFields(stored.Fields, incoming.Fields, func(a, b Type) (Type, bool) { return Widen(a, b), true })
+		return Type{Kind: stored.Kind, Fields: fields}
+	}
+	if common, ok := Common(stored, incoming); ok {
+		return common
+	}
+	return stored
 }
 
 // commonNumber expects a.Kind <= b.Kind.
@@ -50,7 +63,7 @@ func wholeDigits(t Type) int {
 }
 
 // commonFields unions by exact name, in order of first appearance.
-func commonFields(a, b []Field) ([]Field, bool) {
+func commonFields(a, b []Field, common func(a, b Type) (Type, bool)) ([]Field, bool) {
 	fields := slices.Clone(a)
 	at := make(map[string]int, len(a))
 	for i, field := range a {
@@ -63,7 +76,7 @@ func commonFields(a, b []Field) ([]Field, bool) {
 			fields = append(fields, field)
 			continue
 		}
-		if fields[i].Type, ok = Common(a[i].Type, field.Type); !ok {
+		if fields[i].Type, ok = common(a[i].Type, field.Type); !ok {
 			return nil, false
 		}
 		fields[i].NotNull = a[i].NotNull && field.NotNull

@@ -166,6 +166,7 @@ func (p place) testStoredTypes() {
 	p.write("V,code,at\n2,1.50,2026-03-02\n", p.daily("", ""))
 	p.refuse("at,code,v\n2026-03-03,y,007\n", p.daily("", ""), "007")
 	p.refuse("at,code,v\n2026-03-03,y,2.75\n", p.daily("", ""), "2.75")
+	p.refuse("at,code,v\n2026-03-03,y,2.75\n", p.daily("", ""), "--widen")
 	p.expectRows("code,v", `{"code":"x","v":1}`, `{"code":"1.50","v":2}`)
 }
 

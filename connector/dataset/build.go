@@ -15,7 +15,7 @@ import (
 
 // build stages a partition's whole new file.
 func (c commit) build(ctx context.Context, ch change) (storage.Move, error) {
-	move := storage.Move{Name: storage.Join(c.dir, dirName(c.scope.Scheme, ch.old.key), c.final.kind.fileName()), Replaces: ch.old.Version}
+	move := storage.Move{Name: storage.Join(c.dir, ch.old.dir, c.final.kind.fileName()), Replaces: ch.old.Version}
 	keepsOld := ch.mode != batch.Replace && ch.old.rows > 0
 	if ch.new != nil && len(ch.new.paths) == 1 && !keepsOld && ch.mode != batch.Upsert && c.final.equal(c.encoding.manifest) {
 		move.Path = ch.new.paths[0]
@@ -74,7 +74,8 @@ func (c commit) upsert(ctx context.Context, readOld func(visitor) error, p *part
 	}
 	releaseAll(records)
 	records = []arrow.RecordBatch{rows}
-	upsert := merge.NewUpsert(ctx, c.final.fileColumns(), c.scope.Keys, c.given, rows)
+	upsert := merge.NewUpsert(c.final.fileColumns(), c.scope.Keys, c.given, rows)
+	c.repeats.Add(upsert.Repeats())
 	err = readOld(func(old arrow.RecordBatch) error {
 		updated, err := upsert.Update(old)
 		if err != nil {

@@ -30,7 +30,7 @@ func (t *tx) Commit(ctx context.Context) error {
 		batch.Notify(ctx, batch.Notice{Topic: "no-partitions", Message: fmt.Sprintf(
 			"there are no rows, so %s is left as it was; --window writes empty partitions", t.dir)})
 	case 1:
-		if err = t.commitLocked(ctx, dirName(t.scope.Scheme, keys[0]), keys); !errors.Is(err, errWholeLock) {
+		if err = t.commitLocked(ctx, lockPart(t.scope.Scheme, keys[0]), keys); !errors.Is(err, errWholeLock) {
 			break
 		}
 		fallthrough
@@ -80,6 +80,7 @@ func (t *tx) commitLocked(ctx context.Context, part string, keys []partition.Key
 		return err
 	}
 	merge.Announce(ctx, t.dir, c.found.binding(), c.final.columns)
+	merge.AnnounceRepeats(ctx, t.scope.Keys, t.repeats.Load())
 	return nil
 }
 
@@ -116,21 +117,27 @@ type change struct {
 // decide applies the write rules to the touched partitions, and returns those
 // whose files change.
 func (c commit) decide(ctx context.Context, touched []partition.Key) ([]change, error) {
-	keys := touched
+	keys := slices.Clone(touched)
 	if c.alignsAll() {
-		all, err := c.keys(ctx, c.scope.Scheme)
+		all, err := c.places(ctx, c.scope.Scheme)
 		if err != nil {
 			return nil, err
 		}
-		keys = batch.Scope{Scheme: c.scope.Scheme, Window: all}.Touched(touched)
-	}
-	olds, err := collect(waiting(ctx), keys, func(key partition.Key) (stored, error) {
-		if c.found.exists() {
-			return c.examine(ctx, c.found.manifest, key)
+		for _, p := range all {
+			keys = append(keys, p.key)
 		}
-		old, err := c.examine(ctx, c.final.manifest, key)
+	}
+	places, err := c.locate(ctx, c.scope.Scheme, c.scope.Touched(keys))
+	if err != nil {
+		return nil, err
+	}
+	olds, err := collect(waiting(ctx), places, func(p place) (stored, error) {
+		if c.found.exists() {
+			return c.examine(ctx, c.found.manifest, p)
+		}
+		old, err := c.examine(ctx, c.final.manifest, p)
 		if err == nil && old.exists() {
-			err = c.foreign(dirName(c.scope.Scheme, key)) // only its name is like Weft's
+			err = c.foreign(p.dir) // only its name is like Weft's
 		}
 		return old, err
 	})

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"slices"
 	"strings"
 	"time"
 
@@ -127,12 +126,12 @@ func (d *Dataset) Partitions(ctx context.Context, scheme partition.Scheme) ([]ba
 }
 
 func (d *Dataset) ownPartitions(ctx context.Context, m manifest) ([]batch.Partition, error) {
-	keys, err := d.keys(ctx, m.scheme)
+	places, err := d.places(ctx, m.scheme)
 	if err != nil {
 		return nil, err
 	}
 	var partitions []batch.Partition
-	for file, err := range each(waiting(ctx), keys, func(key partition.Key) (stored, error) { return d.examine(ctx, m, key) }) {
+	for file, err := range each(waiting(ctx), places, func(p place) (stored, error) { return d.examine(ctx, m, p) }) {
 		if err != nil {
 			return nil, err
 		}
@@ -141,24 +140,6 @@ func (d *Dataset) ownPartitions(ctx context.Context, m manifest) ([]batch.Partit
 		}
 	}
 	return partitions, nil
-}
-
-// keys lists the directories that are partitions under a scheme, in order.
-func (d *Dataset) keys(ctx context.Context, scheme partition.Scheme) ([]partition.Key, error) {
-	var keys []partition.Key
-	for entry, err := range d.store.List(ctx, d.dir) {
-		if err != nil {
-			return nil, err
-		}
-		if found, ok := parseLevel(entry); ok && found.column == levelName(scheme) {
-			if entry.Name != dirName(scheme, found.key) {
-				return nil, d.foreign(entry.Name)
-			}
-			keys = append(keys, found.key)
-		}
-	}
-	slices.SortFunc(keys, partition.Key.Compare)
-	return keys, nil
 }
 
 // each yields work(item) for each item, in order, working on several at once.

@@ -155,3 +155,10 @@ func (c crashing) Publish(ctx context.Context, moves []storage.Move) (int, error
 	done, _ := c.Stage.Publish(ctx, moves[:c.at-1])
 	return done, os.ErrDeadlineExceeded
 }
+
+// jsonLines returns a source of JSON Lines.
+func jsonLines(t *testing.T, text string) batch.Source {
+	f := newFixture(t, "")
+	f.put("a.jsonl", text)
+	return f.Dataset
+}

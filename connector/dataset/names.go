@@ -22,19 +22,19 @@ func levelName(scheme partition.Scheme) string {
 	return scheme.Column + "_" + string(scheme.Every)
 }
 
-// dirName returns a partition's directory. No two keys share one, even on a file
-// system that ignores case or normalises Unicode.
+// dirName returns the directory that a new partition gets, unless another has
+// that name in other letter case. No file system normalises two of them to one.
 func dirName(scheme partition.Scheme, key partition.Key) string {
-	text := key.String()
-	if scheme.Every == "" && !key.Null {
-		text = escape(text, plainInValue)
-	}
-	return escape(levelName(scheme), plainInColumn) + "=" + text
+	return escapedDirName(scheme, key, 0)
 }
 
-// hiveDirName returns the directory in which other tools would put a partition's rows.
-func hiveDirName(scheme partition.Scheme, key partition.Key) string {
-	return escape(levelName(scheme), plainInColumn) + "=" + strings.ReplaceAll(url.QueryEscape(key.String()), "+", "%20")
+// escapedDirName is like dirName, and also escapes the value's first n bytes.
+func escapedDirName(scheme partition.Scheme, key partition.Key, n int) string {
+	text := key.String()
+	if scheme.Every == "" && !key.Null {
+		text = escape(text, func(text string, at int) bool { return at >= n && plainInValue(text, at) })
+	}
+	return escape(levelName(scheme), plainInColumn) + "=" + text
 }
 
 func escape(text string, plain func(text string, at int) bool) string {
@@ -53,10 +53,10 @@ func plainInValue(text string, at int) bool {
 	switch c := text[at]; {
 	case c == '.':
 		return at < len(text)-1 // Windows drops a last dot
-	case text == "null":
-		return at > 0 // DuckDB takes the word for a null
+	case at == 0 && (strings.EqualFold(text, "null") || strings.EqualFold(text, partition.NullName)):
+		return false // DuckDB takes both for a null
 	default:
-		return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '_'
+		return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '-' || c == '_'
 	}
 }
 

@@ -26,7 +26,7 @@ func (c commit) publish(ctx context.Context, changes []change, moves []storage.M
 		moves = slices.Insert(moves, 0, sidecar)
 	}
 	if c.found.exists() && c.changesColumns() || c.found.stale {
-		marker = dirName(c.scope.Scheme, changes[0].old.key)
+		marker = changes[0].old.dir
 		if err := c.mark(ctx, marker); err != nil {
 			return err
 		}

@@ -90,3 +90,11 @@ func TestMissingDataset(t *testing.T) {
 		t.Errorf("the partitions are %v, %v", got, err)
 	}
 }
+
+func TestNotesAmongTablesAreNoRows(t *testing.T) {
+	f := newFixture(t, "")
+	f.put("README.txt", "Exported nightly\nAsk the data team\n")
+	f.expect(batch.Request{}, `"Exported nightly": string`, `{"Exported nightly":"Ask the data team"}`)
+	f.put("p=a/part-0.csv", "v\n1\n")
+	f.expect(batch.Request{}, "v: int64, p: string", `{"v":1,"p":"a"}`)
+}

@@ -48,6 +48,7 @@ func (d *Dataset) Describe(ctx context.Context, scope batch.Scope) (batch.Target
 	if adopted {
 		target.Prepare = append(target.Prepare, route.Window(scope.Scheme, nil))
 	}
+	merge.AnnounceKeyReach(ctx, fitTo, scope)
 	target.Prepare = append(target.Prepare, merge.Prepare(fitTo, scope)...)
 	if scope.Scheme.Every == "" {
 		target.Prepare = append(target.Prepare, merge.Check{Columns: []string{scope.Scheme.Column}, Faults: longNames})
@@ -95,41 +96,35 @@ func longNames(field schema.Field, column arrow.Array) (faults []batch.Fault) {
 	return faults
 }
 
-// untypeNulls returns the dataset's columns with the type null for those that
-// are text only because they have had no value. It reads until each text column
-// has shown one.
+// untypeNulls returns the dataset's columns with the type null where they are
+// text only because they have had no value. It reads until all have shown one.
 func (d *Dataset) untypeNulls(ctx context.Context, m manifest) (schema.Schema, error) {
-	columns := m.fileColumns()
-	var empty []int
-	for at, field := range columns.Fields() {
-		if field.Type.Kind == schema.String && field.Name != m.scheme.Column {
-			empty = append(empty, at)
-		}
+	places, err := d.places(ctx, m.scheme)
+	if err != nil {
+		return schema.Schema{}, err
 	}
+	vacancy := merge.NewVacancy(m.fileColumns())
 	errAllSeen := errors.New("every column has a value")
 	look := func(rows arrow.RecordBatch) error {
-		if empty = slices.DeleteFunc(empty, func(at int) bool { return rows.Column(at).NullN() < rows.Column(at).Len() }); len(empty) == 0 {
+		if vacancy.Look(rows); vacancy.IsNone() {
 			return errAllSeen
 		}
 		return nil
 	}
-	for entry, err := range d.store.List(ctx, d.dir) {
-		if len(empty) == 0 {
-			break
-		}
-		if found, ok := parseLevel(entry); ok && found.column == levelName(m.scheme) {
-			var file stored
-			if file, err = d.examine(ctx, m, found.key); err == nil && file.rows > 0 {
-				err = d.readOwn(ctx, ownFile{d.store, file.Info, m}, columns, look)
-			}
+	for i := 0; i < len(places) && !vacancy.IsNone(); i++ {
+		file, err := d.examine(ctx, m, places[i])
+		if err == nil && file.rows > 0 {
+			err = d.readOwn(ctx, ownFile{d.store, file.Info, m}, m.fileColumns(), look)
 		}
 		if err != nil && !errors.Is(err, errAllSeen) {
 			return schema.Schema{}, err
 		}
 	}
 	fields := slices.Clone(m.columns.Fields())
-	for _, at := range empty {
-		fields[m.columns.Index(columns.Fields()[at].Name)].Type = schema.Null.Type()
+	for _, field := range vacancy.Columns().Fields() {
+		if field.Name != m.scheme.Column {
+			fields[m.columns.Index(field.Name)] = field
+		}
 	}
 	return schema.New(fields...), nil
 }

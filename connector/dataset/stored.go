@@ -6,14 +6,13 @@ import (
 	"fmt"
 
 	"github.com/weft-data/weft/connector/files"
-	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/storage"
 )
 
 // stored is a partition's file. It has no Info if the partition is a gap.
 type stored struct {
 	storage.Info
-	key      partition.Key
+	place
 	rows     int64
 	manifest manifest // in its footer, if it has one
 }
@@ -48,23 +47,19 @@ func (d *Dataset) readFooter(ctx context.Context, k kind, name string) (stored, 
 }
 
 // examine returns a partition's file. It refuses a partition with anything else in it.
-func (d *Dataset) examine(ctx context.Context, m manifest, key partition.Key) (file stored, err error) {
-	dir := dirName(m.scheme, key)
-	present, err := d.holdsOwn(ctx, m.kind, dir)
-	if plain := hiveDirName(m.scheme, key); err == nil && plain != dir {
-		_, err = d.holdsOwn(ctx, m.kind, plain)
-	}
+func (d *Dataset) examine(ctx context.Context, m manifest, p place) (file stored, err error) {
+	present, err := d.holdsOwn(ctx, m.kind, p.dir)
 	if err != nil || !present {
-		return stored{key: key}, err
+		return stored{place: p}, err
 	}
-	if name := storage.Join(d.dir, dir, m.kind.fileName()); !d.hasFooter(m.kind) {
+	if name := storage.Join(d.dir, p.dir, m.kind.fileName()); !d.hasFooter(m.kind) {
 		if file.Info, err = d.store.Stat(ctx, name); err == nil {
 			file.rows, err = d.countRows(ctx, m, file.Info)
 		}
 	} else if file, err = d.readFooter(ctx, m.kind, name); err == nil && !file.manifest.exists() {
-		return file, d.foreign(dir, m.kind.fileName())
+		return file, d.foreign(p.dir, m.kind.fileName())
 	}
-	if file.key = key; err != nil && !isTemporary(err) && ctx.Err() == nil {
+	if file.place = p; err != nil && !isTemporary(err) && ctx.Err() == nil {
 		err = fmt.Errorf("%w; if the file is damaged, remove it and write the partition again", err)
 	}
 	return file, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -39,6 +40,7 @@ type tx struct {
 	open      []*part // the least recently used first
 	finishing *parallel.Queue[struct{}]
 	spool     *spool
+	repeats   atomic.Int64 // the rows of an upsert that lost to a later one
 }
 
 // part is the new rows of one partition: those in its files, then those in the spool.

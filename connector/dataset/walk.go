@@ -51,7 +51,29 @@ func (w *walker) walk(ctx context.Context) ([]node, error) {
 		}
 		nodes = slices.DeleteFunc(slices.Concat(lists...), w.skips)
 	}
+	if w.options.Format == "" {
+		nodes = withoutNotes(ctx, nodes)
+	}
 	return nodes, nil
+}
+
+// withoutNotes leaves out .txt files that lie among tables, such as a README.txt.
+func withoutNotes(ctx context.Context, files []node) []node {
+	isNote := func(file node) bool { return strings.EqualFold(path.Ext(file.Name), ".txt") }
+	if !slices.ContainsFunc(files, func(file node) bool { return !isNote(file) }) {
+		return files
+	}
+	return slices.DeleteFunc(files, func(file node) bool {
+		if isNote(file) {
+			notRead(ctx, file)
+		}
+		return isNote(file)
+	})
+}
+
+func notRead(ctx context.Context, file node) {
+	batch.Notify(ctx, batch.Notice{Topic: "not-read", Message: fmt.Sprintf(
+		"%s is no part of the dataset and was not read; name it as a source, or its format with --from", file.Name)})
 }
 
 // skips notes a directory's key, and reports whether none of its rows is wanted.
@@ -76,8 +98,7 @@ func (w *walker) children(ctx context.Context, parent node) ([]node, error) {
 		case !isLevel && hidden(entry.Name):
 			continue
 		case outside || !entry.Dir && !w.isData(entry.Name):
-			batch.Notify(ctx, batch.Notice{Topic: "not-read", Message: fmt.Sprintf(
-				"%s is no part of the dataset and was not read; name it as a source, or its format with --from", child.Name)})
+			notRead(ctx, child)
 			continue
 		case isLevel:
 			child.levels = append(slices.Clip(parent.levels), found)

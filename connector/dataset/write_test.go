@@ -40,8 +40,72 @@ func TestLayout(t *testing.T) {
 
 	f = newFixture(t, "csv.gz")
 	f.write("_p q,v\nDe,1\n../x.,2\n,3\nnull,4\n", batchtest.ScopeOf(t, "_p q", "", ""))
-	f.expectFiles("%5Fp q=%44e/weft.csv.gz", "%5Fp q=%6Eull/weft.csv.gz", "%5Fp q=..%2Fx%2E/weft.csv.gz",
+	f.expectFiles("%5Fp q=%6Eull/weft.csv.gz", "%5Fp q=..%2Fx%2E/weft.csv.gz", "%5Fp q=De/weft.csv.gz",
 		"%5Fp q=__HIVE_DEFAULT_PARTITION__/weft.csv.gz", "_weft.json")
+}
+
+func TestNoDirectoriesDifferOnlyInCase(t *testing.T) {
+	f := newFixture(t, "")
+	byP := batchtest.ScopeOf(t, "p", "", "")
+	f.write("p,v\nDE,1\nDe,2\n", byP)
+	f.write("p,v\nde,3\n__hive_default_partition__,4\n", byP)
+	f.expectFiles("p=%44e/weft.parquet", "p=%5F_hive_default_partition__/weft.parquet", "p=%64e/weft.parquet", "p=DE/weft.parquet")
+
+	// A partition stays where it is when the plain name comes free.
+	f.must(os.RemoveAll(filepath.Join(f.dir, "p=DE")))
+	f.write("p,v\nde,30\n", batchtest.ScopeOf(t, "p", "", "de"))
+	f.expect(within(batchtest.ScopeOf(t, "p", "", "de")), "p: string, v: int64", `{"p":"de","v":30}`)
+
+	var rivals errgroup.Group
+	for _, value := range []batchtest.CSV{"fr", "FR", "Fr", "fR"} {
+		rivals.Go(func() error {
+			_, err := f.try("p,v\n"+value+",5\n", byP)
+			return err
+		})
+	}
+	f.must(rivals.Wait())
+	entries, err := os.ReadDir(f.dir)
+	f.must(err)
+	folded := map[string]bool{}
+	for _, entry := range entries {
+		folded[strings.ToLower(entry.Name())] = true
+	}
+	if len(folded) != 7 {
+		t.Errorf("the directories are %v", entries)
+	}
+}
+
+func TestUpsertSaysThatKeysStayInTheirPartition(t *testing.T) {
+	f := newFixture(t, "")
+	scope := f.daily("")
+	f.write(threeDays, scope)
+	for key, notices := range map[string]int{"v": 1, "at,v": 0} {
+		scope.Mode, scope.Keys = batch.Upsert, strings.Split(key, ",")
+		if report := f.write(threeDays, scope); len(report.Notices) != notices {
+			t.Errorf("the key %s gave the notices %v", key, report.Notices)
+		}
+	}
+}
+
+func TestWidenTypesNestedFieldsThatWereNull(t *testing.T) {
+	f := newFixture(t, "")
+	scope := f.daily("")
+	scope.Widen = true
+	for _, line := range []string{
+		`{"at":"2026-03-01","o":{"n":1,"later":null,"never":null},"l":[]}`,
+		`{"at":"2026-03-02","o":{"n":null,"later":true,"new":"x"},"l":[1]}`,
+	} {
+		_, err := f.try(jsonLines(t, line), scope)
+		f.must(err)
+	}
+	f.expect(batch.Request{}, "at: date, o: struct<n: int64, later: bool, never: string, new: string>, l: list<int64>",
+		`{"at":"2026-03-01","o":{"n":1,"later":null,"never":null,"new":null},"l":[]}`,
+		`{"at":"2026-03-02","o":{"n":null,"later":true,"never":null,"new":"x"},"l":[1]}`)
+
+	report, err := f.try(jsonLines(t, `{"at":"2026-03-03","o":{"never":5}}`), f.daily(""))
+	if err != nil || len(report.Notices) != 1 || report.Notices[0].Column != "o.never" {
+		t.Errorf("a number that becomes text gave %v and the notices %v", err, report.Notices)
+	}
 }
 
 func TestOnlyColumnIsThePartition(t *testing.T) {

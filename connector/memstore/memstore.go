@@ -147,18 +147,20 @@ func (c contents) admit(scheme partition.Scheme) error {
 }
 
 // Describe implements [batch.Sink].
-func (s *Store) Describe(_ context.Context, scope batch.Scope) (batch.Target, error) {
+func (s *Store) Describe(ctx context.Context, scope batch.Scope) (batch.Target, error) {
 	c := s.snapshot()
-	fields := slices.Clone(c.binding().Fields())
-	for at, field := range fields {
-		hasValue := func(record arrow.RecordBatch) bool { return record.Column(at).NullN() < record.Column(at).Len() }
-		if scope.Widen && field.Type.Kind == schema.String && !slices.ContainsFunc(c.records(nil), hasValue) {
-			fields[at].Type = schema.Null.Type()
+	fitTo := c.binding()
+	if scope.Widen && fitTo.Len() > 0 {
+		vacancy := merge.NewVacancy(fitTo)
+		for _, record := range c.parts {
+			vacancy.Look(record)
 		}
+		fitTo = vacancy.Columns()
 	}
+	merge.AnnounceKeyReach(ctx, fitTo, scope)
 	return batch.Target{
 		Name: name, Schema: c.binding(), Effect: scope.Effect(name), Partitioned: true,
-		Prepare: merge.Prepare(schema.New(fields...), scope),
+		Prepare: merge.Prepare(fitTo, scope),
 	}, c.admit(scope.Scheme)
 }
 

@@ -18,6 +18,7 @@ type tx struct {
 	columns schema.Schema
 	scope   batch.Scope
 	written map[partition.Key][]arrow.RecordBatch
+	repeats int64 // the rows of an upsert that lost to a later one
 }
 
 func (t *tx) Write(_ context.Context, key partition.Key, rows batch.Batch) error {
@@ -53,6 +54,7 @@ func (t *tx) Commit(ctx context.Context) error {
 		}
 	}
 	merge.Announce(ctx, name, old.binding(), next.columns)
+	merge.AnnounceRepeats(ctx, t.scope.Keys, t.repeats)
 	t.store.contents = next
 	return t.Abort(ctx)
 }
@@ -116,7 +118,8 @@ func (t *tx) merge(ctx context.Context, c contents, key partition.Key) (arrow.Re
 	case mode == batch.Append:
 		return join(c.columns, old, rows)
 	}
-	upsert := merge.NewUpsert(ctx, c.columns, t.scope.Keys, t.columns.Names(), rows)
+	upsert := merge.NewUpsert(c.columns, t.scope.Keys, t.columns.Names(), rows)
+	t.repeats += upsert.Repeats()
 	updated, err := upsert.Update(old)
 	if err != nil {
 		return nil, err

@@ -73,7 +73,7 @@ func (w *inserter) flush() (err error) {
 	statement := w.group
 	if statement == nil || rows < w.groupRows {
 		if statement, err = w.conn.PrepareContext(w.ctx, w.insert+strings.Repeat(w.row, rows)[len(", "):]); err != nil {
-			return lost(err)
+			return clarify(err)
 		}
 		if rows == w.groupRows {
 			w.group = statement
@@ -83,7 +83,7 @@ func (w *inserter) flush() (err error) {
 	}
 	result, err := statement.ExecContext(w.ctx, w.args...)
 	if err != nil {
-		return lost(err)
+		return clarify(err)
 	}
 	w.args, w.size = w.args[:0], 0
 	stored, err := result.RowsAffected()

@@ -19,9 +19,12 @@ import (
 
 // The limits here name the row. Whatever they miss raises a warning, which fails the whole write.
 
-func (t spec) numberLimits(kind schema.Kind) (limits []sqldb.Limit) {
+func (t spec) numberLimits(kind schema.Kind, maria bool) (limits []sqldb.Limit) {
 	if kind.IsFloat() {
 		limits = append(limits, sqldb.FloatLimit("holds neither NaN nor infinity", func(f float64) bool { return math.IsNaN(f) || math.IsInf(f, 0) }))
+	}
+	if kind.IsFloat() && maria {
+		limits = append(limits, sqldb.NoNegativeZero())
 	}
 	if kind.IsFloat() && t.scaled {
 		limits = append(limits, sqldb.TextLimit(fmt.Sprintf("holds %d digits, %d of them after the point", t.size, t.scale), func(text []byte) bool {

@@ -69,7 +69,7 @@ func conversion(column sqldb.Column) string {
 func (s *session) verify(ctx context.Context, stored, sent int64) error {
 	rows, err := s.conn.QueryContext(ctx, "SHOW WARNINGS LIMIT 1")
 	if err != nil {
-		return lost(err)
+		return clarify(err)
 	}
 	defer rows.Close()
 	var level, code, message string
@@ -80,7 +80,7 @@ func (s *session) verify(ctx context.Context, stored, sent int64) error {
 		return fmt.Errorf("the database would not store every value as it is: %s (%s)", message, code)
 	}
 	if err := rows.Err(); err != nil || stored == sent {
-		return lost(err)
+		return clarify(err)
 	}
 	return fmt.Errorf("the database stored only %d of %d rows", stored, sent)
 }

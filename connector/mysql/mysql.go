@@ -122,10 +122,16 @@ func isTemporary(err error) bool {
 	return ok && slices.Contains(passingErrors, refusal.Number)
 }
 
-// lost gives the driver's word for a broken connection a meaning that sqldb knows.
-func lost(err error) error {
+const rowTooLarge = 1118
+
+// clarify gives the driver's word for a broken connection a meaning that sqldb
+// knows, and replaces advice that a user of Weft cannot follow.
+func clarify(err error) error {
 	if errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, sql.ErrConnDone) {
 		return fmt.Errorf("the connection broke: %w", io.ErrUnexpectedEOF)
+	}
+	if refusal, ok := errors.AsType[*mysql.MySQLError](err); ok && refusal.Number == rowTooLarge {
+		return errors.New("a row is too wide for InnoDB, which keeps about 8,000 bytes of it, short texts included, in one page: write fewer columns with --select")
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package mysql_test
 
 import (
 	"database/sql"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -165,4 +166,27 @@ func TestPasswordsStayHidden(t *testing.T) {
 			t.Errorf("%s gave %v", options, err)
 		}
 	}
+}
+
+func TestWideTables(t *testing.T) {
+	inEach(t, func(db sqltest.DB) {
+		const columns = 300
+		var header []string
+		for i := range columns {
+			header = append(header, "c"+strconv.Itoa(i))
+		}
+		rowOf := func(cell string) sqltest.Text {
+			return sqltest.Text(strings.Join(header, ",") + "\n" + strings.Repeat(","+cell, columns)[1:] + "\n")
+		}
+		db.Write(rowOf("short"), sqltest.Append).Succeeds()
+		db.Write(rowOf(strings.Repeat("x", 30)), sqltest.Append).Fails("--select")
+		db.Equal(db.Value("SELECT count(*) FROM t"), "1")
+	})
+}
+
+func TestNegativeZero(t *testing.T) {
+	mariaDB(t).Write("v\n-0.0\n", sqltest.Append).Succeeds("-0.0 as 0.0")
+	db := mySQL(t)
+	db.Write("v\n-0.0\n", sqltest.Append).Succeeds()
+	db.Holds(`{"v":-0.0}`)
 }

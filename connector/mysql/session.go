@@ -47,13 +47,16 @@ func (s *session) start(ctx context.Context, access sqldb.Access) error {
 	var version string
 	var localFiles bool
 	if err := s.conn.QueryRowContext(ctx, "SELECT version(), @@local_infile, @@max_allowed_packet").Scan(&version, &localFiles, &s.maxPacket); err != nil {
-		return lost(err)
+		return clarify(err)
 	}
 	s.maria, s.bulk = strings.Contains(version, "MariaDB"), s.bulk && localFiles
 	if err := s.set(ctx, commonSettings...); err != nil {
 		return err
 	}
 	if access == sqldb.Write {
+		// Strict, InnoDB refuses a wide table for the longest row that it could get.
+		// The setting may need a privilege, and a row that is too long fails either way.
+		_ = s.set(ctx, setting{"innodb_strict_mode", "OFF"})
 		return s.set(ctx, writeSettings...)
 	}
 	// A read-only transaction alone lets DDL through, which simply ends it.
@@ -73,8 +76,11 @@ func (s *session) set(ctx context.Context, settings ...setting) error {
 		assign = append(assign, fmt.Sprintf("@weft_%s = @@session.%[1]s, @@session.%[1]s = %s", to.name, to.value))
 		restore = append(restore, fmt.Sprintf("@@session.%s = @weft_%[1]s", to.name))
 	}
+	if err := s.run(ctx, "SET "+strings.Join(assign, ", ")); err != nil {
+		return err
+	}
 	s.undo = append(s.undo, "SET "+strings.Join(restore, ", "))
-	return s.run(ctx, "SET "+strings.Join(assign, ", "))
+	return nil
 }
 
 func (s *session) run(ctx context.Context, statements ...string) error {
@@ -136,7 +142,7 @@ func arguments(args []any) []any {
 func (s *session) Exec(ctx context.Context, statement string, args ...any) (int64, error) {
 	result, err := s.conn.ExecContext(ctx, statement, arguments(args)...)
 	if err != nil {
-		return 0, lost(err)
+		return 0, clarify(err)
 	}
 	return result.RowsAffected()
 }
@@ -159,7 +165,7 @@ func (s *session) Query(ctx context.Context, query string, args ...any) (sqldb.C
 	}
 	statement, err := s.conn.PrepareContext(ctx, query)
 	if err != nil {
-		return nil, lost(err)
+		return nil, clarify(err)
 	}
 	c := cursor{statement: statement}
 	ctx, c.cancel = context.WithCancel(ctx)
@@ -169,7 +175,7 @@ func (s *session) Query(ctx context.Context, query string, args ...any) (sqldb.C
 	}
 	if err != nil {
 		c.cancel()
-		return nil, errors.Join(lost(err), statement.Close())
+		return nil, errors.Join(clarify(err), statement.Close())
 	}
 	return c, nil
 }
@@ -182,7 +188,7 @@ type cursor struct {
 
 func (c cursor) Next(cells *sqldb.Cells) (bool, error) {
 	more, err := c.Cursor.Next(cells)
-	return more, lost(err)
+	return more, clarify(err)
 }
 
 // Close drops the connection rather than read the rest of the rows.

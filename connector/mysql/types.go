@@ -176,6 +176,6 @@ func tableColumn(declared, collation string, maria bool) sqldb.Column {
 	case kind == schema.JSON || kind == schema.Bytes:
 		column.Compare = ""
 	}
-	column.Limits = slices.Concat(t.numberLimits(column.Type.Kind), t.timeLimits(column.Type.Kind), t.textLimits(maria))
+	column.Limits = slices.Concat(t.numberLimits(column.Type.Kind, maria), t.timeLimits(column.Type.Kind), t.textLimits(maria))
 	return column
 }

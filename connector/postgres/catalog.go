@@ -3,9 +3,11 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/weft-data/weft/connector/sqldb"
+	"github.com/weft-data/weft/internal/value"
 )
 
 // describe returns the column of a type, looking through domains and into arrays.
@@ -14,13 +16,15 @@ func (s *session) describe(ctx context.Context, oid uint32, modifier int32) (sql
 		return scalarColumn(oid, int(modifier)), nil
 	}
 	rows, err := sqldb.Fetch(ctx, s, `SELECT typbasetype, typtypmod, CASE WHEN typcategory = 'A' AND typlen < 0 AND typdelim = ','
-		AND typoutput = 'array_out'::regproc THEN typelem ELSE 0 END FROM pg_type WHERE oid = $1::bigint::oid`, int64(oid))
+		AND typoutput = 'array_out'::regproc THEN typelem ELSE 0 END, typtype = 'e' FROM pg_type WHERE oid = $1::bigint::oid`, int64(oid))
 	if err != nil || len(rows) == 0 {
 		return scalarColumn(oid, int(modifier)), err
 	}
 	switch base, element := number(rows[0][0]), number(rows[0][2]); {
 	case base != 0:
 		return s.describe(ctx, uint32(base), int32(number(rows[0][1])))
+	case rows[0][3] == "1":
+		return s.enumColumn(ctx, oid)
 	case element != 0:
 		column, err := s.describe(ctx, uint32(element), modifier)
 		if err != nil || !column.Wire.(wire).array {
@@ -28,6 +32,16 @@ func (s *session) describe(ctx context.Context, oid uint32, modifier int32) (sql
 		}
 	}
 	return scalarColumn(oid, int(modifier)), nil
+}
+
+// enumColumn makes a stray label one bad row. The server would refuse the whole load.
+func (s *session) enumColumn(ctx context.Context, oid uint32) (sqldb.Column, error) {
+	labels, err := sqldb.FetchColumn(ctx, s, "SELECT enumlabel FROM pg_enum WHERE enumtypid = $1::bigint::oid ORDER BY enumsortorder", int64(oid))
+	column := scalarColumn(oid, noModifier)
+	column.Limits = []sqldb.Limit{sqldb.TextLimit("holds only "+value.ListNames(labels), func(text []byte) bool {
+		return !slices.Contains(labels, string(text))
+	})}
+	return column, err
 }
 
 // number reads an integer from the catalog.

@@ -56,8 +56,8 @@ func TestTypesOfOtherTables(t *testing.T) {
 	const row = `{"n":12345678901234567890.123456789,"p":1.50,"e":"ok","es":["sad"],"a":[1,null],"s":["a\"b\\","NULL","\t,"],"z":["2026-03-14T09:00:00Z"],"b":["AP8="],` +
 		`"ns":[1.5,2.0],"bs":[true,false],"ds":["-PT1H30M"],"j":{"a":[1]},"u":"00000000-0000-0000-0000-00000000000a","i":"PT24H1S","ip":"10.0.0.1","f":3.0,"c":"ab","bc":"-0043-03-15"}`
 	types := db.Holds(row)
-	db.Equal(types, "n: decimal(38,9), p: decimal(7,2), e: string, es: list<string>, a: list<int32>, s: list<string>, z: list<timestamp>, b: list<bytes>, "+
-		"ns: list<decimal(38,1)>, bs: list<bool>, ds: list<duration>, j: json, u: uuid, i: duration, ip: string, f: float64, c: string, bc: date")
+	db.Equal(types, "n: decimal(29,9), p: decimal(7,2), e: string, es: list<string>, a: list<int32>, s: list<string>, z: list<timestamp>, b: list<bytes>, "+
+		"ns: list<decimal(21,1)>, bs: list<bool>, ds: list<duration>, j: json, u: uuid, i: duration, ip: string, f: float64, c: string, bc: date")
 	db.Equal(db.Gives(db.Select("TABLE t"), row), types)
 	db.Run(run.Job{Source: db.Table("", "t"), Sink: db.Table("", "u")}).Succeeds()
 	db.Equal(db.Value("SELECT count(*) FROM (TABLE t INTERSECT TABLE u) x"), "1")
@@ -180,4 +180,11 @@ func TestAWrongPasswordLasts(t *testing.T) {
 	server.User = url.UserPassword(server.User.Username(), "wrong")
 	db := sqltest.DB{T: t, Database: sqltest.Must(postgres.Open(server.String()))}
 	db.Read(db.Select("SELECT 1")).Fails("authentication")
+}
+
+func TestAStrayLabelIsABadRow(t *testing.T) {
+	db := open(t)
+	db.Exec("CREATE TYPE mood AS ENUM ('glad', 'sad')")
+	db.Refuses("mood", `"sad"`, `"Sad"`, `"glad", "sad"`)
+	db.Refuses("mood[]", `["sad",null]`, `["mad"]`, "glad")
 }

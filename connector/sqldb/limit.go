@@ -24,6 +24,8 @@ type Limit struct {
 	Breaks func(schema.Type, arrow.Array) func(row int) bool
 	// Cut, if set, brings a value within the limit when its field consents.
 	Cut func(schema.Type, any) any
+	// Harmless makes a value that breaks the limit a notice, and not a bad row.
+	Harmless bool
 }
 
 // TextLimit judges the bytes of a string, bytes or JSON value, or else the
@@ -166,6 +168,13 @@ func FloatLimit(cause string, breaks func(float64) bool) Limit {
 		at := Floats(t, a)
 		return func(row int) bool { return breaks(at(row)) }
 	}}
+}
+
+// NoNegativeZero is the limit of a float that loses the sign of zero, and still equals it.
+func NoNegativeZero() Limit {
+	limit := FloatLimit("stores -0.0 as 0.0", func(f float64) bool { return f == 0 && math.Signbit(f) })
+	limit.Harmless = true
+	return limit
 }
 
 // Each applies a limit to the elements of a list.

@@ -88,17 +88,22 @@ func Fit(ctx context.Context, input schema.Schema, columns []Column, from []int)
 			return batch.Batch{}, err
 		}
 		defer converted.Release()
-		return enforce(converted, columns, have), nil
+		return enforce(ctx, converted, columns, have), nil
 	}}, nil
 }
 
 // enforce applies the columns' limits. contracts say which of them may cut.
-func enforce(rows batch.Batch, columns []Column, contracts []schema.Field) batch.Batch {
+func enforce(ctx context.Context, rows batch.Batch, columns []Column, contracts []schema.Field) batch.Batch {
 	var faults []batch.Fault
 	arrays := slices.Clone(rows.Columns())
 	for i, column := range columns {
 		for _, limit := range column.Limits {
 			broken := limit.broken(column.Type, arrays[i])
+			if broken != nil && limit.Harmless {
+				batch.Notify(ctx, batch.Notice{Topic: "stored-otherwise", Column: column.Name, Message: fmt.Sprintf(
+					"the database's column %q %s; a text column, which --type declares, keeps the spelling", column.Name, limit.Cause)})
+				continue
+			}
 			if broken != nil && limit.Cut != nil && contracts[i].Truncate {
 				arrays[i] = limit.cut(column.Type, arrays[i], broken)
 				defer arrays[i].Release()

@@ -40,7 +40,11 @@ func (db *Database) Query(text string, parameters map[string]any) (*Query, error
 // are the window's first and last values.
 func (db *Database) QueryWindow(text string, parameters map[string]any, scheme partition.Scheme, window partition.Window) (*Query, error) {
 	q := &Query{db: db, parameters: map[string]any{}, column: scheme.Column}
-	q.text, q.arguments = db.driver.Syntax.bind(text)
+	var times []string
+	if scheme.Every != "" && len(window) > 0 {
+		times = []string{windowStart, windowEnd}
+	}
+	q.text, q.arguments = db.driver.Syntax.bind(text, times...)
 	for _, name := range q.arguments {
 		given, isGiven := parameters[name]
 		var err error

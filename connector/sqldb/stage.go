@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/merge"
 )
 
 // stage is a temporary table that holds a write's rows in input order. An upsert
@@ -112,10 +113,7 @@ func (s *stage) dropRepeats(ctx context.Context, keys []Column) error {
 		statement = fmt.Sprintf("DELETE s FROM %s AS s JOIN %s AS r USING (%s)", s.quoted, s.repeats, s.serial)
 	}
 	n, err := s.session.Exec(ctx, statement)
-	if n > 0 {
-		batch.Notify(ctx, batch.Notice{Topic: "repeated-keys", Message: fmt.Sprintf(
-			"the input repeats a key (%s), so the last row with it wins, over %d in all; more columns in --key tell them apart", strings.Join(names(keys), ", "), n)})
-	}
+	merge.AnnounceRepeats(ctx, names(keys), n)
 	return err
 }
 

@@ -146,13 +146,17 @@ func (s *survey) result() (t schema.Type, reason string) {
 	return t, reason
 }
 
+// roomyWholeDigits leaves room for a later run's larger numbers, and for its longer
+// fractions within the 38 digits past which other tools read a decimal as a float.
+const roomyWholeDigits = 20
+
 func (s *survey) byValues() schema.Type {
 	digits := s.wholeDigits + s.scale
 	switch {
 	case s.kinds == 0 && s.declared.Kind == schema.Null:
 		return schema.String.Type()
 	case s.only(numberCell) && !s.notFinite && digits <= narrowDigits:
-		return schema.DecimalOf(narrowDigits, s.scale)
+		return schema.DecimalOf(min(max(s.wholeDigits, roomyWholeDigits)+s.scale, narrowDigits), s.scale)
 	case s.only(numberCell) && !s.notFinite && digits <= schema.MaxPrecision:
 		return schema.DecimalOf(schema.MaxPrecision, s.scale)
 	case s.only(intCell):

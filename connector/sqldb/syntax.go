@@ -2,6 +2,7 @@ package sqldb
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,6 +18,8 @@ type Syntax struct {
 	Inert          *regexp.Regexp
 	NestedComments bool
 	DollarQuotes   bool
+	// TimeBound, if set, wraps the placeholder of a window's time, in place of %s.
+	TimeBound string
 }
 
 // Quote returns a name as SQL, whatever characters it holds.
@@ -117,8 +120,9 @@ func Code(tokens []string) []int {
 }
 
 // bind replaces each :name by a placeholder, and returns the arguments' names.
+// times names those that are a window's times.
 // A colon straight after an operand is a slice, as in a[low:high].
-func (s Syntax) bind(query string) (text string, arguments []string) {
+func (s Syntax) bind(query string, times ...string) (text string, arguments []string) {
 	var out strings.Builder
 	numbers := map[string]int{}
 	previous := ""
@@ -130,7 +134,11 @@ func (s Syntax) bind(query string) (text string, arguments []string) {
 				arguments = append(arguments, token[1:])
 				numbers[token] = len(arguments)
 			}
-			out.WriteString(s.placeholder(numbers[token]))
+			placeholder := s.placeholder(numbers[token])
+			if s.TimeBound != "" && slices.Contains(times, token[1:]) {
+				placeholder = wrap(s.TimeBound, placeholder)
+			}
+			out.WriteString(placeholder)
 		}
 		previous = token
 	}

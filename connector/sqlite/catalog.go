@@ -13,11 +13,26 @@ import (
 
 func schemaOf(name sqldb.Name) string { return cmp.Or(name.Schema, "main") }
 
+// checkSchema takes the databases that a borrowed connection has attached, too.
+func (s *session) checkSchema(ctx context.Context, name sqldb.Name) error {
+	if name.Schema == "" {
+		return nil
+	}
+	found, err := sqldb.Fetch(ctx, s, "SELECT 1 FROM pragma_database_list WHERE name = ?1 COLLATE NOCASE", name.Schema)
+	if err == nil && found == nil {
+		err = fmt.Errorf("SQLite has no schema %q: leave it out, or keep the dot in the table's name with --table '%s'", name.Schema, syntax.Quote(name.String()))
+	}
+	return err
+}
+
 // fixedType marks the columns that cannot be retyped: those of a strict table,
 // and an INTEGER PRIMARY KEY, whose values are not stored in the column.
 type fixedType bool
 
 func (s *session) Inspect(ctx context.Context, name sqldb.Name) (*sqldb.Layout, error) {
+	if err := s.checkSchema(ctx, name); err != nil {
+		return nil, err
+	}
 	rows, err := sqldb.Fetch(ctx, s, `
 		SELECT name, type, "notnull", dflt_value IS NULL, hidden IN (2, 3),
 			pk = 1 AND upper(type) = 'INTEGER' AND sum(pk) OVER () = 1
@@ -37,6 +52,9 @@ func (s *session) Inspect(ctx context.Context, name sqldb.Name) (*sqldb.Layout, 
 		declared, notNull, noDefault, computed, isRowID := row[1], row[2] == "1", row[3] == "1", row[4] == "1", row[5] == "1"
 		if layout.Unwritable == "" && kinds[0][1] == "1" && declared == "ANY" {
 			declared = "" // in a strict table it converts nothing
+		}
+		if layout.Unwritable != "" && declared == "BLOB" {
+			declared = "" // a view says this of any column without a type
 		}
 		column := describe(declared)
 		column.Name, column.NotNull, column.Computed = row[0], notNull, computed

@@ -126,6 +126,9 @@ func shortestTime(t time.Time) string {
 }
 
 func (s *session) Query(ctx context.Context, query string, args ...any) (sqldb.Cursor, error) {
+	if err := addClock(s.conn, args); err != nil {
+		return nil, err
+	}
 	statement, err := s.prepare(ctx, query, args)
 	if err != nil {
 		return nil, err

@@ -69,7 +69,7 @@ func Borrow(pool *sql.DB) *sqldb.Database {
 }
 
 var syntax = sqldb.Syntax{
-	NameQuote: `"`, Placeholder: "?", Numbered: true,
+	NameQuote: `"`, Placeholder: "?", Numbered: true, TimeBound: "(%s COLLATE " + clockCollation + ")",
 	Inert: regexp.MustCompile(`^(?:'(?:[^']|'')*'|"(?:[^"]|"")*"|` + "`(?:[^`]|``)*`" + `|\[[^\]]*\]|--.*)`),
 }
 

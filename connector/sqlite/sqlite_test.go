@@ -193,3 +193,32 @@ func TestRowsKeepOffsets(t *testing.T) {
 	db.Exec("CREATE TABLE t (a DATETIME, b DATETIME)", "INSERT INTO t VALUES ('2026-03-14 09:00:00', '2026-03-14 09:00:00+01:00'), (NULL, '2026-03-14 09:00:00Z')")
 	db.Gives(sqldb.FromRows(sqltest.Must(db.Pool.Query("SELECT * FROM t"))), `{"a":"2026-03-14T09:00:00","b":"2026-03-14T08:00:00Z"}`, `{"a":null,"b":"2026-03-14T09:00:00Z"}`)
 }
+
+func TestAQueryComparesItsWindowAsTimes(t *testing.T) {
+	db := open(t)
+	db.Exec("CREATE TABLE t (at TEXT, v INTEGER)", `INSERT INTO t VALUES ('2026-03-01T14:59:59Z', 1), ('2026-03-01T15:00:00Z', 2),
+		('2026-03-02', 3), ('2026-03-02T23:30:00', 4), ('2026-03-03T01:00:00+11:00', 5), ('2026-03-02T15:00:00Z', 6)`)
+	const query = "SELECT v FROM t WHERE at >= :window_start AND at < :window_end"
+	day, hour := sqltest.Partitioned("at:day", "Asia/Tokyo", "2026-03-02", ""), sqltest.Partitioned("at:hour", "", "2026-03-01T14", "")
+	db.Gives(sqltest.Must(db.QueryWindow(query, nil, day.Scheme, day.Window)), `{"v":2}`, `{"v":3}`, `{"v":4}`, `{"v":5}`)
+	db.Gives(sqltest.Must(db.QueryWindow(query, nil, hour.Scheme, hour.Window)), `{"v":1}`)
+}
+
+func TestNegativeZeroIsAnnounced(t *testing.T) {
+	db := open(t)
+	db.Write("v\n-0.0\n0.5\n", sqltest.Append).Succeeds("-0.0 as 0.0")
+	db.Holds(`{"v":0.0}`, `{"v":0.5}`)
+}
+
+func TestAViewsColumnWithoutAType(t *testing.T) {
+	db := open(t)
+	db.Exec("CREATE TABLE u (v)", "INSERT INTO u VALUES (2)", "CREATE VIEW t AS SELECT v FROM u")
+	db.Read(db.Table("", "t")).Succeeds()
+	db.Holds(`{"v":2}`)
+}
+
+func TestOnlyMainIsASchema(t *testing.T) {
+	db := open(t)
+	db.Run(run.Job{Source: sqltest.Text("v\n1\n"), Sink: db.Table("main", "t")}).Succeeds()
+	db.Run(run.Job{Source: sqltest.Text("v\n1\n"), Sink: db.Table("sales", "t")}).Fails("no schema", `'"sales.t"'`)
+}

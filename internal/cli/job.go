@@ -126,7 +126,7 @@ func (t *translator) withSettings(root document.Node) document.Node {
 func (t *translator) refuseUnused(ends ...*section) error {
 	needs := map[string]string{
 		"tz": "--partition", "conform": "--schema or --type", "extra": "--schema, or a database or dataset as the destination",
-		"table": "a database that no --query or --to-table has named a table for", "query": "a database as the source", "to-table": "a database as the destination",
+		"table": "a database, such as sqlite:shop.db, for which neither --query nor --to-table is given", "query": "a database as the source", "to-table": "a database as the destination",
 	}
 	var errs []error
 	for _, value := range t.flags {

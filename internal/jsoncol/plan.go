@@ -287,6 +287,8 @@ func (p *planner) declare(c *column, e *Evidence) {
 		c.children = []*column{p.column("", c.path, &Evidence{}, key), p.column("", c.path, e.element(), inner(c.Type.Elem()))}
 		c.children[0].untyped = true
 		c.Type = schema.MapOf(c.children[0].Type, c.children[1].Type)
+	case kind == schema.String && c.declared.Stored && !p.Untyped && !p.Text && e.kinds&(number|boolean|array|object) != 0:
+		c.notice = batch.StoredAsText(c.label(), "values that are not strings")
 	case kind != schema.Null && kind != schema.String && kind != schema.Bytes && kind != schema.JSON:
 		p.compile(c)
 	}

@@ -30,6 +30,16 @@ func Prepare(stored schema.Schema, scope batch.Scope) []batch.Processor {
 	return steps
 }
 
+// AnnounceKeyReach gives notice of an upsert whose keys may lie in other partitions
+// than their new rows, where [Upsert] does not look for them.
+func AnnounceKeyReach(ctx context.Context, stored schema.Schema, scope batch.Scope) {
+	by := scope.Scheme.Column
+	if scope.Mode == batch.Upsert && stored.Len() > 0 && by != "" && scope.Window == nil && schema.Match([]string{by}, scope.Keys)[0] < 0 {
+		batch.Notify(ctx, batch.Notice{Topic: "keys-by-partition", Column: by, Message: fmt.Sprintf(
+			"a key is looked for only in its row's partition, so a row whose %q moves it to another is stored in both; --window, or %[1]q in --key, says that this is intended", by)})
+	}
+}
+
 type dropExtra struct{ stored schema.Schema }
 
 func (dropExtra) Push(request batch.Request) batch.Request { return request }
@@ -76,7 +86,7 @@ func find(keys []string, in schema.Schema) ([]int, error) {
 	columns := schema.Match(keys, in.Names())
 	for i, at := range columns {
 		if at < 0 {
-			return nil, fmt.Errorf("there is no key column %q; the input has %s", keys[i], value.ListNames(in.Names()))
+			return nil, fmt.Errorf("there is no column %q to find rows by; the input has %s", keys[i], value.ListNames(in.Names()))
 		}
 	}
 	return columns, nil

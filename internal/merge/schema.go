@@ -29,13 +29,7 @@ func Columns(stored, incoming schema.Schema, scope batch.Scope) (schema.Schema, 
 			continue
 		}
 		old := fields[at].Type
-		wider, ok := schema.Common(old, added[i].Type)
-		switch {
-		case old.Kind == schema.String:
-			wider = added[i].Type // process.Fit leaves another type only where all stored values are null
-		case !ok:
-			continue
-		}
+		wider := widen(old, added[i].Type)
 		// A value's text names its partition, and only integers keep theirs.
 		keyed := scope.Scheme.Every == "" && schema.Match([]string{scope.Scheme.Column}, stored.Names())[0] == at
 		if keyed && !wider.Equal(old) && !wider.Kind.IsInteger() {
@@ -44,6 +38,24 @@ func Columns(stored, incoming schema.Schema, scope batch.Scope) (schema.Schema, 
 		fields[at].Type = wider
 	}
 	return schema.New(fields...), nil
+}
+
+// widen returns the type that holds stored and fitted values. process.Fit leaves
+// another type in place of text only where all stored values are null.
+func widen(stored, fitted schema.Type) schema.Type {
+	if stored.Kind == schema.String && fitted.Kind != schema.Null {
+		return fitted
+	}
+	if stored.Kind != fitted.Kind || !stored.Kind.IsNested() {
+		return schema.Widen(stored, fitted)
+	}
+	wider := schema.Widen(stored, fitted) // the stored fields, then the new ones
+	for _, field := range fitted.Fields {
+		if at := slices.Index(schema.Names(stored.Fields), field.Name); at >= 0 {
+			wider.Fields[at].Type = widen(stored.Fields[at].Type, field.Type)
+		}
+	}
+	return wider
 }
 
 // plain keeps only names and types, at every depth.

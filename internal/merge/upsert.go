@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -28,7 +29,7 @@ type Upsert struct {
 // NewUpsert borrows the new rows for as long as it is used. Both they and the
 // stored rows have the given columns, of which the input filled those in given.
 // Keys that are not among the columns count as equal, as a partition's value is.
-func NewUpsert(ctx context.Context, columns schema.Schema, keys, given []string, rows arrow.RecordBatch) *Upsert {
+func NewUpsert(columns schema.Schema, keys, given []string, rows arrow.RecordBatch) *Upsert {
 	present := func(names []string) []int {
 		return slices.DeleteFunc(schema.Match(names, columns.Names()), func(at int) bool { return at < 0 })
 	}
@@ -43,11 +44,18 @@ func NewUpsert(ctx context.Context, columns schema.Schema, keys, given []string,
 		}
 		u.latest[key] = int32(row)
 	})
-	if len(u.firsts) < len(u.matched) {
-		batch.Notify(ctx, batch.Notice{Topic: "repeated-key", Message: fmt.Sprintf(
-			"the input repeats some values of the key %q, and the last row of each is kept; a longer --key tells them apart", keys)})
-	}
 	return u
+}
+
+// Repeats counts the new rows that lose to a later one with their key.
+func (u *Upsert) Repeats() int64 { return int64(len(u.matched) - len(u.firsts)) }
+
+// AnnounceRepeats gives notice of the rows, if any, that lost to a later one with their key.
+func AnnounceRepeats(ctx context.Context, keys []string, rows int64) {
+	if rows > 0 {
+		batch.Notify(ctx, batch.Notice{Topic: "repeated-key", Message: fmt.Sprintf(
+			"the input repeats a key (%s), so the last row with it wins (duplicates left out: %d); more columns in --key tell them apart", strings.Join(keys, ", "), rows)})
+	}
 }
 
 // eachKey spells each row's key as JSON values, which cannot run into each other.

@@ -59,11 +59,14 @@ func checkSpelling(window partition.Window, field schema.Field) error {
 			continue
 		}
 		typed, err := value.Convert(key.Text, schema.Field{Type: field.Type}, true)
+		if err != nil && partition.PeriodOf(key) != "" && field.Type.Kind == schema.Date {
+			return fmt.Errorf("the window has %q, which is no date: --partition %s:day finds the days of a longer period", key, field.Name)
+		}
 		if err != nil {
 			return fmt.Errorf("the window has %q, and column %q is %s: mend --window, or declare the column with --type", key, field.Name, field.Type)
 		}
 		if text := value.Text(typed); text != key.Text {
-			return fmt.Errorf("the window has %q, which is spelled %q in column %q, a %s: mend --window, or declare the column with --type",
+			return fmt.Errorf("the window has %q, which is spelled %q in column %q (%s): mend --window, or declare the column with --type",
 				key, text, field.Name, field.Type)
 		}
 	}

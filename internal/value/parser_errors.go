@@ -26,13 +26,14 @@ func (p *Parser) outcome(w Words, err error) (Words, error) {
 	if err == nil || p.truncate && errors.Is(err, ErrInexact) {
 		return w, nil
 	}
-	return Words{}, &misfit{typ: p.typ, format: p.format, reason: err}
+	return Words{}, &misfit{typ: p.typ, format: p.format, stored: p.Stored, reason: err}
 }
 
 // misfit puts its words together only when asked.
 type misfit struct {
 	typ    schema.Type
 	format string
+	stored bool
 	reason error
 }
 
@@ -47,10 +48,17 @@ func (m *misfit) Error() string {
 		return "not a valid " + m.typ.String() + "; correct the value, or give the column a format in a schema file, such as %d.%m.%Y or epoch_s"
 	case errors.Is(m.reason, ErrSyntax):
 		return "not a valid " + m.typ.String() + remedy
+	case m.stored && m.typ.Kind != schema.Float64 && (errors.Is(m.reason, ErrRange) || errors.Is(m.reason, ErrInexact)):
+		return TooNarrow(m.typ)
 	case errors.Is(m.reason, ErrRange):
 		return "out of range for " + m.typ.String() + remedy
 	case errors.Is(m.reason, ErrInexact):
 		return m.typ.String() + " cannot hold it exactly; declare another type, or consent to the cut with truncate: true in a schema file"
 	}
 	return fmt.Sprintf("cannot be read as %s: %v", m.typ, m.reason)
+}
+
+// TooNarrow is the cause for a value that needs a wider type than a destination has.
+func TooNarrow(stored schema.Type) string {
+	return fmt.Sprintf("the stored type, %s, cannot hold it exactly; --widen changes that type, and truncate: true in a schema file consents to cutting digits", stored)
 }

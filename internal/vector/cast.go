@@ -78,7 +78,11 @@ type rowCast func(row int) error
 // planRows converts value by value, by the quickest way that serves the two types.
 func (c *Cast) planRows(from schema.Type, rules Rules) error {
 	bind, err := chooseRowCast(from, c.Field, rules)
-	target := ArrowType(c.Field.Type)
+	target, cause := ArrowType(c.Field.Type), error.Error
+	// No table gives up its decimals for floats.
+	if to := c.Field.Type; rules.Stored && !schema.Widen(to, from).Equal(to) && (to.Kind != schema.Decimal || !from.Kind.IsFloat()) {
+		cause = func(error) string { return value.TooNarrow(c.Field.Type) }
+	}
 	c.convert = func(a arrow.Array) (converted arrow.Array, failures []Failure) {
 		column := newColumn(c.Field.Type, target, a.Len())
 		validity, cast := ValidityOf(a), bind(a, column)
@@ -87,7 +91,7 @@ func (c *Cast) planRows(from schema.Type, rules Rules) error {
 				column.AppendNull()
 			} else if err := cast(row); err != nil {
 				column.AppendNull()
-				failures = append(failures, Failure{row, c.path, string(Text(from, a)(nil, row)), err.Error()})
+				failures = append(failures, Failure{row, c.path, string(Text(from, a)(nil, row)), cause(err)})
 			}
 		}
 		return column.Finish(), failures

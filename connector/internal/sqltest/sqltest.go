@@ -211,10 +211,18 @@ func Partitioned(scheme, zone, window string, mode batch.Mode) batch.Scope {
 	return scope
 }
 
+// shareWaits runs a test beside the others on a server. A file has one writer.
+func (db DB) shareWaits(t *testing.T) {
+	if db.Address != "" {
+		t.Parallel()
+	}
+}
+
 // Sink checks a database's bulk path with every type.
 func Sink(t *testing.T, open func(*testing.T) DB) {
 	db := open(t)
-	batchtest.TestSink(t, func(*testing.T) (batch.Sink, func() batch.Source) {
+	batchtest.TestSink(t, func(t *testing.T) (batch.Sink, func() batch.Source) {
+		db.shareWaits(t)
 		table := db.Table("", Name())
 		return table, func() batch.Source { return table }
 	})
@@ -225,7 +233,14 @@ func Suite(t *testing.T, open func(*testing.T) DB) {
 	t.Run("sink", func(t *testing.T) { Sink(t, open) })
 	t.Run("destination", func(t *testing.T) {
 		db := open(t)
-		batchtest.TestDestination(t, func(*testing.T) batch.Destination { return db.Table("", Name()) })
+		if db.Address != "" { // a server's new connections would take most of the time
+			db.Pool.SetMaxIdleConns(8)
+			db.Database = db.Borrow(db.Pool)
+		}
+		batchtest.TestDestination(t, func(t *testing.T) batch.Destination {
+			db.shareWaits(t)
+			return db.Table("", Name())
+		})
 	})
 	for _, cases := range []map[string]func(DB){writeCases, readCases, partitionCases, faultCases} {
 		for _, name := range slices.Sorted(maps.Keys(cases)) {

@@ -114,7 +114,7 @@ var writeCases = map[string]func(DB){
 		db.Write("k,at,v\na,2026-03-01,0\n", Append).Succeeds()
 		scope := Partitioned("at:day", "", "", batch.Upsert)
 		scope.Keys = []string{"K"}
-		db.Write("k,at,v\nb,2026-03-02,1\na,2026-03-01,2\nb,2026-03-01,3\na,2026-03-02,4\n", scope).Succeeds("over 2 in all")
+		db.Write("k,at,v\nb,2026-03-02,1\na,2026-03-01,2\nb,2026-03-01,3\na,2026-03-02,4\n", scope).Succeeds("left out: 2")
 		db.Holds(`{"k":"a","at":"2026-03-02","v":4}`, `{"k":"b","at":"2026-03-01","v":3}`)
 	},
 	"a key of several kinds": func(db DB) {
