@@ -2,9 +2,8 @@
 package builtin
 
 import (
-	"sync"
-
 	"slices"
+	"sync"
 
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/format/csvfmt"
