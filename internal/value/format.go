@@ -70,8 +70,7 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 	}
 	switch {
 	case bitSize == 64 && 1e-6 <= f && f < 1<<52 && math.Float64bits(f)<<12 != 0:
-		digits, scale := shortestDecimal(f)
-		return appendPointed(dst, digits, scale)
+		return appendShortest(dst, f)
 	case f > math.MaxFloat64:
 		return append(dst, "Infinity"...)
 	case f >= 1e21 || f < 1e-6 && f != 0:

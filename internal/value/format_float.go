@@ -1,10 +1,8 @@
 package value
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
 )
 
 // mostFloatScale is the most decimals that a float64 from 1e-6 up needs.
@@ -36,26 +34,22 @@ func shortestDecimal(f float64) (digits uint64, scale int) {
 	return digits, scale
 }
 
-// appendPointed appends digits / 10^scale without trailing zeros, but with a
-// digit on each side of the point. There are 16 or 17 digits.
-func appendPointed(dst []byte, digits uint64, scale int) []byte {
-	const width, room = 24, 48
-	le, top := binary.LittleEndian, digits/1e8
-	first, middle, last := top/1e8, spread(top%1e8), spread(digits%1e8)
-	zeros := bits.LeadingZeros64(last) / 8
-	if last == 0 {
-		zeros += bits.LeadingZeros64(middle) / 8
+// appendShortest appends the [shortestDecimal] of f, with a digit on each side of the point.
+func appendShortest(dst []byte, f float64) []byte {
+	const places = 16
+	fraction, scale := shortestDecimal(f)
+	whole := uint64(int64(f))
+	dst = append(AppendUint(dst, whole), '.')
+	point := len(dst)
+	if scale > places { // the whole part is zero
+		dst, fraction = appendPadded(dst, fraction/1e16, scale-places), fraction%1e16
+	} else {
+		fraction = (fraction - whole*pow10[scale]) * pow10[places-scale]
 	}
-	var padded [width + room]byte
-	le.PutUint64(padded[0:], first<<56|zeroDigits)
-	le.PutUint64(padded[8:], middle|zeroDigits)
-	le.PutUint64(padded[16:], last|zeroDigits)
-	whole := max(16+int(min(first, 1))-scale, 1)
-	dst = slices.Grow(dst, room)
-	text, point := dst[len(dst):][:room], width-scale
-	*(*[16]byte)(text) = [16]byte(padded[point-whole:])
-	text[whole] = '.'
-	*(*[16]byte)(text[whole+1:]) = [16]byte(padded[point:])
-	*(*[8]byte)(text[whole+17:]) = [8]byte(padded[point+16:])
-	return dst[:len(dst)+whole+1+max(scale-zeros, 1)]
+	front, back := spread(fraction/1e8), spread(fraction%1e8)
+	dst = appendWord(appendWord(dst, front|zeroDigits, 8), back|zeroDigits, 8-bits.LeadingZeros64(back)/8)
+	for back == 0 && len(dst) > point+1 && dst[len(dst)-1] == '0' {
+		dst = dst[:len(dst)-1]
+	}
+	return dst
 }
