@@ -63,8 +63,8 @@ func sizeOf(a arrow.Array, from, to int) int64 {
 		return offsetBytes*rows + a.ValueOffsets()[to] - a.ValueOffsets()[from]
 	case array.ViewLike:
 		size := offsetBytes * rows
-		for row := from; row < to; row++ {
-			size += int64(a.ValueHeader(row).Len())
+		for _, view := range vector.ViewsOf(a)[from:to] {
+			size += int64(view.Len())
 		}
 		return size
 	case array.ListLike:

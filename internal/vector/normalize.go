@@ -43,6 +43,8 @@ func normalize(a arrow.Array, t schema.Type, target arrow.DataType) (arrow.Array
 		return withNullsOf(a, target, fields), nil
 	case array.ListLike:
 		return normalizeList(a, t, target)
+	case array.ViewLike:
+		return normalizeViews(a, target)
 	case *array.Timestamp:
 		data := array.NewData(target, a.Len(), a.Data().Buffers(), nil, a.Data().NullN(), a.Data().Offset())
 		defer data.Release()
