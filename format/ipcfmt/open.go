@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -54,7 +55,12 @@ func open(ctx context.Context, in batch.Input) (layout, error) {
 type allocator struct {
 	limit int64
 	zero  bool
+	// spare is the last large buffer freed. The pool would keep one of each size
+	// for each processor, and some writers' record batches are tens of megabytes.
+	spare atomic.Pointer[[]byte]
 }
+
+const largeBytes = 16 << 20
 
 // allow sets the limit by what some bytes can unpack to.
 func (a *allocator) allow(packed int64) {
@@ -79,11 +85,21 @@ func (a *allocator) Allocate(size int) []byte {
 	if size < 0 || int64(size) > a.limit {
 		panic(fmt.Errorf("a buffer claims to unpack to %d bytes", size))
 	}
-	buffer := vector.Alloc(size)
+	buffer := a.take(size)
 	if a.zero {
 		clear(buffer)
 	}
 	return buffer
+}
+
+func (a *allocator) take(size int) []byte {
+	if size <= largeBytes {
+		return vector.Alloc(size)
+	}
+	if spare := a.spare.Swap(nil); spare != nil && size <= cap(*spare) {
+		return (*spare)[:size]
+	}
+	return make([]byte, size, size+size/16) // the next is seldom much larger
 }
 
 func (a *allocator) Reallocate(size int, buffer []byte) []byte {
@@ -93,4 +109,10 @@ func (a *allocator) Reallocate(size int, buffer []byte) []byte {
 	return moved
 }
 
-func (a *allocator) Free(buffer []byte) { vector.Free(buffer) }
+func (a *allocator) Free(buffer []byte) {
+	if cap(buffer) <= largeBytes {
+		vector.Free(buffer)
+		return
+	}
+	a.spare.Store(&buffer)
+}
