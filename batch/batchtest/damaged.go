@@ -11,22 +11,22 @@ import (
 )
 
 // ReadDamaged reads the first batches of a small file that may hold anything, for
-// a fuzz target. The reader may fail, but not panic, allocate much or leak.
-func ReadDamaged(t *testing.T, reader batch.Reader, file []byte) {
+// a fuzz target. The reader may fail, but not panic or allocate much. It returns
+// how many pooled buffers were not released, and the reader's error.
+func ReadDamaged(t *testing.T, reader batch.Reader, file []byte) (left int64, err error) {
 	const mostMiB = 256
 	var before, after runtime.MemStats
 	buffers := vector.Outstanding()
 	runtime.ReadMemStats(&before)
-	if panicked, ok := errors.AsType[*parallel.PanicError](readSome(t, reader, file)); ok {
+	err = readSome(t, reader, file)
+	if panicked, ok := errors.AsType[*parallel.PanicError](err); ok {
 		t.Fatalf("%v\n%s", panicked, panicked.Stack)
 	}
 	runtime.ReadMemStats(&after)
 	if took := (after.TotalAlloc - before.TotalAlloc) >> 20; took > mostMiB {
 		t.Errorf("reading %d bytes took %d MiB", len(file), took)
 	}
-	if left := vector.Outstanding() - buffers; left != 0 {
-		t.Errorf("%d pooled buffers were not released", left)
-	}
+	return vector.Outstanding() - buffers, err
 }
 
 // readSome stops early, since a few bytes can rightly stand for a great many nulls.

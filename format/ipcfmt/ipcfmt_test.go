@@ -229,7 +229,12 @@ func FuzzReader(f *testing.F) {
 		f.Add(table.Encode(f, must(newWriter([]starter{startFile, startStream}[seed%2])(randomOptions(r)))))
 		table.Release()
 	}
-	f.Fuzz(func(t *testing.T, file []byte) { batchtest.ReadDamaged(t, reader{}, file) })
+	f.Fuzz(func(t *testing.T, file []byte) {
+		// When arrow-go gives up on a message, it leaves that one's buffers to the garbage collector.
+		if left, err := batchtest.ReadDamaged(t, reader{}, file); left != 0 && !strings.Contains(fmt.Sprint(err), "the file is damaged") {
+			t.Errorf("%d pooled buffers were not released; the error was %v", left, err)
+		}
+	})
 }
 
 func TestADiscardedStreamHasNoEndMarker(t *testing.T) {

@@ -97,6 +97,8 @@ func FuzzReader(f *testing.F) {
 	f.Add(libraryEncode(table.Record, 2))
 	f.Add(libraryEncode(table.Record, 3, parquet.WithDataPageVersion(parquet.DataPageV2), parquet.WithDictionaryDefault(false)))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		batchtest.ReadDamaged(t, reader{}, file)
+		if left, err := batchtest.ReadDamaged(t, reader{}, file); left != 0 {
+			t.Errorf("%d pooled buffers were not released; the error was %v", left, err)
+		}
 	})
 }

@@ -76,7 +76,6 @@ func workbook(t *testing.T, sheet content) content {
 var kibibyte = strings.Repeat("x", 1<<10)
 
 func TestLimitsRefuseInModestMemory(t *testing.T) {
-	t.Setenv("GOMAXPROCS", "2")
 	hugeWorkbook := func(w io.Writer) {
 		archive := zip.NewWriter(w)
 		must(archive.CreateRaw(&zip.FileHeader{Name: "xl/sheet.xml", UncompressedSize64: 2<<30 + 1}))
@@ -98,6 +97,7 @@ func TestLimitsRefuseInModestMemory(t *testing.T) {
 		"huge.yaml":     {repeated("version: ", kibibyte, 4<<10, ""), "4 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			code, args := exitFailed, []string{"copy", name, "out.parquet"}
 			if filepath.Ext(name) == ".yaml" {
 				code, args = exitConfig, []string{"run", name}
@@ -109,7 +109,6 @@ func TestLimitsRefuseInModestMemory(t *testing.T) {
 
 // Each of these takes gigabytes if a cost grows with rows times columns, or with each quote.
 func TestAwkwardShapesTakeModestMemory(t *testing.T) {
-	t.Setenv("GOMAXPROCS", "2")
 	for name, files := range map[string]map[string]content{
 		"a key to each record":  {"in.jsonl": repeated("", strings.Repeat(`{"k#":1}`+"\n", 3), 5_000, "")},
 		"a key to each element": {"in.jsonl": repeated("", `{"a":[`+strings.Repeat(`{"k#":1},`, 100)+"{}]}\n", 1_000, "")},
@@ -120,6 +119,7 @@ func TestAwkwardShapesTakeModestMemory(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			p := start(t.Context(), save(t, files), "copy", "in*", "out.parquet")
 			if code := p.exitCode(); code != 0 {
 				t.Fatalf("it ended with %d: %s", code, &p.stderr)

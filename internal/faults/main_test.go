@@ -50,7 +50,7 @@ type process struct {
 func start(ctx context.Context, dir string, args ...string) *process {
 	p := &process{Cmd: exec.CommandContext(ctx, must(os.Executable()), args...)}
 	p.Dir, p.Stdout, p.Stderr = dir, &p.stdout, &p.stderr
-	p.Env = append(os.Environ(), asCommand+"=1", "TMPDIR="+dir, "GORACE=atexit_sleep_ms=0")
+	p.Env = append(os.Environ(), asCommand+"=1", "TMPDIR="+dir, "GOMAXPROCS=2", "GORACE=atexit_sleep_ms=0")
 	check(p.Start())
 	return p
 }
