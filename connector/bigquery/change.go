@@ -11,6 +11,7 @@ import (
 	bq "cloud.google.com/go/bigquery"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/merge"
 	"github.com/weft-data/weft/partition"
 )
 
@@ -121,9 +122,8 @@ func (c *change) stage(ctx context.Context, staging *bq.Table) error {
 	}
 	distinct, err := c.queryNumber(ctx, statement{
 		text: "SELECT COUNT(*) FROM (SELECT DISTINCT " + join(c.plan.keys, ", ", c.staged) + " FROM " + quoteTable(staging) + " AS s)"})
-	if err == nil && distinct < c.spool.rows {
-		batch.Notify(ctx, batch.Notice{Topic: "repeated-key", Message: fmt.Sprintf(
-			"the input repeats some values of the key %q, and the last row of each is kept; a longer --key tells them apart", c.scope.Keys)})
+	if err == nil {
+		merge.AnnounceRepeats(ctx, c.scope.Keys, c.spool.rows-distinct)
 	}
 	return err
 }

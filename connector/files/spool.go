@@ -8,6 +8,8 @@ import (
 	"math"
 	"os"
 	"sync"
+
+	"github.com/weft-data/weft/internal/chunked"
 )
 
 const spoolBlockBytes = 1 << 20
@@ -69,17 +71,11 @@ func (s *spool) fill(block []byte) {
 	if block == nil {
 		block = make([]byte, 0, spoolBlockBytes)
 	}
-	var err error
-	// Not io.ReadFull, which reports a short block as a cut-off source reports itself.
-	for len(block) < cap(block) && err == nil {
-		var n int
-		n, err = s.source.Read(block[len(block):cap(block)])
-		block = block[:len(block)+n]
-	}
+	n, err := chunked.Fill(s.source, block[:cap(block)])
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	close(s.fetching)
-	s.block, s.err, s.fetching = block, err, nil
+	s.block, s.err, s.fetching = block[:n], err, nil
 }
 
 func (s *spool) fileBlock() (err error) {

@@ -226,7 +226,7 @@ func parseFinest(text string, to schema.Field) (any, error) {
 func (c converter) toNested(v any, to *schema.Field) (any, error) {
 	switch v := v.(type) {
 	case []any:
-		return c.toList(v, inherit(to, 0))
+		return c.toList(v, Inherited(to, 0))
 	case Map:
 		if to.Type.Kind == schema.Struct {
 			record := v.record()
@@ -244,8 +244,8 @@ func (c converter) toNested(v any, to *schema.Field) (any, error) {
 	return c.toMap(record.entries(), to, converter{Rules: Rules{Reconcile: true}}) // names are text, whatever they stand for
 }
 
-// inherit returns a nested field under its parent's contract.
-func inherit(parent *schema.Field, i int) *schema.Field {
+// Inherited returns a nested field under its parent's contract.
+func Inherited(parent *schema.Field, i int) *schema.Field {
 	child := parent.Type.Fields[i]
 	child.Truncate = child.Truncate || parent.Truncate
 	if child.Zone == "" {
@@ -268,7 +268,7 @@ func (c converter) toList(list []any, element *schema.Field) (_ any, err error) 
 }
 
 func (c converter) toMap(entries Map, to *schema.Field, keys converter) (_ any, err error) {
-	key, element := inherit(to, 0), inherit(to, 1)
+	key, element := Inherited(to, 0), Inherited(to, 1)
 	converted := make(Map, len(entries))
 	for i, entry := range entries {
 		if converted[i].Key, err = keys.convert(entry.Key, key); err == nil {
@@ -291,7 +291,7 @@ func (c converter) toRecord(record Record, to *schema.Field) (any, error) {
 		if from < 0 {
 			continue
 		}
-		if converted.Values[i], err = c.convert(record.Values[from], inherit(to, i)); err != nil {
+		if converted.Values[i], err = c.convert(record.Values[from], Inherited(to, i)); err != nil {
 			return nil, fmt.Errorf("field %q: %w", converted.Names[i], err)
 		}
 	}

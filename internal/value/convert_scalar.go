@@ -77,7 +77,7 @@ func toNumber(v any, to schema.Type) (any, error) {
 	}
 	var room [96]byte
 	unscaled, err := ParseDecimal(AppendText(room[:0], v), to.Precision, to.Scale)
-	return DecimalFromWords(unscaled, to.Scale), err
+	return decimalFromWords(unscaled, to.Scale), err
 }
 
 func toInteger(v any, to schema.Kind) (any, error) {

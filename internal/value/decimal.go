@@ -19,15 +19,15 @@ type Decimal struct {
 
 // NewDecimal returns unscaled / 10^scale.
 func NewDecimal(unscaled int64, scale int) Decimal {
-	return DecimalFromWords(wordsOfInt(unscaled), scale)
+	return decimalFromWords(wordsOfInt(unscaled), scale)
 }
 
-// DecimalFromWords is [NewDecimal] for an unscaled value of four words.
-func DecimalFromWords(unscaled Words, scale int) Decimal { return Decimal{unscaled, int32(scale)} }
+// decimalFromWords is [NewDecimal] for an unscaled value of four words.
+func decimalFromWords(unscaled Words, scale int) Decimal { return Decimal{unscaled, int32(scale)} }
 
 // DecimalFrom128 is [NewDecimal] for an unscaled value of two words.
 func DecimalFrom128(hi int64, lo uint64, scale int) Decimal {
-	return DecimalFromWords(Words{lo, uint64(hi), uint64(hi >> 63), uint64(hi >> 63)}, scale)
+	return decimalFromWords(Words{lo, uint64(hi), uint64(hi >> 63), uint64(hi >> 63)}, scale)
 }
 
 // Words returns the unscaled value in physical form.
@@ -71,7 +71,7 @@ func (d *Decimal) UnmarshalText(text []byte) error {
 	shift, _ := strconv.ParseInt(string(exponent), 10, 16)
 	scale := min(max(len(fraction)-int(shift), 0), schema.MaxPrecision)
 	unscaled, err := ParseDecimal(text, schema.MaxPrecision, scale)
-	return store(d, DecimalFromWords(unscaled, scale), text, err)
+	return store(d, decimalFromWords(unscaled, scale), text, err)
 }
 
 // UnmarshalJSON reads a number, bare or quoted.

@@ -6,7 +6,7 @@ import "github.com/weft-data/weft/schema"
 func AppendDate(dst []byte, days int32) []byte { return appendDays(dst, int64(days)) }
 
 func appendDays(dst []byte, days int64) []byte {
-	year, month, day := CivilOf(days)
+	year, month, day := civilOf(days)
 	if year < 0 {
 		dst, year = append(dst, '-'), -year
 	} else if year > 9999 {

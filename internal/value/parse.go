@@ -78,6 +78,8 @@ func Trim(text []byte) []byte {
 			text = text[:n-1]
 		case n > 1 && text[n-1] == 0xA0 && text[n-2] == 0xC2:
 			text = text[:n-2]
+		case n > 2 && spaceAt(text[n-3:]) == 3:
+			text = text[:n-3]
 		default:
 			return text
 		}

@@ -35,8 +35,8 @@ func DaysOf(year int64, month, day int) int64 {
 	return era*eraDays + int64(years*365+years/4-years/100+uint32(153*(month-3)+2)/5) + int64(day) - 1 - epochDays
 }
 
-// CivilOf is the inverse of [DaysOf].
-func CivilOf(days int64) (year int64, month, day int) {
+// civilOf is the inverse of [DaysOf].
+func civilOf(days int64) (year int64, month, day int) {
 	era, inEra := floorDivide(days+epochDays, eraDays)
 	n := uint32(inEra)
 	years := (n - n/1460 + n/36524 - n/146096) / 365

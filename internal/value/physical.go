@@ -90,7 +90,7 @@ func FromWords(t schema.Type, w Words) (any, error) {
 	case schema.Float64:
 		return w.Float(), nil
 	case schema.Decimal:
-		return DecimalFromWords(w, t.Scale), nil
+		return decimalFromWords(w, t.Scale), nil
 	case schema.Date:
 		return Date(w[0]), nil
 	case schema.UUID:

@@ -18,7 +18,7 @@ type Short struct {
 var recentDates = sync.OnceValue(func() *[1 << 15]uint64 {
 	table := new([1 << 15]uint64)
 	for days := range table {
-		year, month, day := CivilOf(int64(days))
+		year, month, day := civilOf(int64(days))
 		table[days] = spread(uint64(year)*10000+uint64(month*100+day)) | zeroDigits
 	}
 	return table

@@ -107,7 +107,7 @@ func (c *Conform) apply(from []arrow.Array, rows int) (columns []arrow.Array, fa
 func (c *Cast) planStruct(from schema.Type, rules Rules) error {
 	want := make([]schema.Field, len(c.Field.Type.Fields))
 	for i := range want {
-		want[i] = value.Inherited(c.Field, i)
+		want[i] = *value.Inherited(&c.Field, i)
 	}
 	members, err := newConform(c.path+".", from.Fields, want, rules)
 	if err != nil {
@@ -125,7 +125,7 @@ func (c *Cast) planStruct(from schema.Type, rules Rules) error {
 // planElements converts a list's elements or a map's values.
 func (c *Cast) planElements(from schema.Type, rules Rules) error {
 	last := len(from.Fields) - 1
-	element, err := newCast(c.path, from.Elem(), value.Inherited(c.Field, last), rules)
+	element, err := newCast(c.path, from.Elem(), *value.Inherited(&c.Field, last), rules)
 	if err != nil {
 		return err
 	}
