@@ -23,7 +23,7 @@ func Passing(err error) bool {
 		return ok
 	}
 	// A connector knows best, but package net calls even a refused connection permanent.
-	_, unjudged := fault.(net.Error) //nolint:errorlint // only the outermost judgement counts
+	_, unjudged := fault.(net.Error) // only the outermost judgement counts
 	_, network := errors.AsType[*net.OpError](fault)
 	return unjudged && network
 }

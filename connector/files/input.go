@@ -151,7 +151,7 @@ type sequential struct {
 
 func (s sequential) Read(p []byte) (int, error) {
 	n, err := s.text.Read(p)
-	if err == io.EOF { //nolint:errorlint // readers return EOF bare
+	if err == io.EOF {
 		return n, err
 	}
 	return n, s.in.describe(err)

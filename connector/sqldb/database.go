@@ -122,7 +122,7 @@ func Hold[C any](ctx context.Context, pool *sql.DB) (conn C, release func(reusab
 	case conn = <-lent:
 		return conn, func(reusable bool) {
 			returned <- reusable
-			<-ended //nolint:errcheck // it only echoes reusable
+			<-ended // it only echoes reusable
 		}, nil
 	case err = <-ended:
 		return conn, nil, err

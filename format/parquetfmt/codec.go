@@ -70,7 +70,7 @@ func compressPage(codec parquet.CompressionCodec, room, src []byte) ([]byte, err
 // decompressors fill dst, whose capacity is its length, and return the size of
 // what src holds, or anything greater if that does not fit.
 var decompressors = map[parquet.CompressionCodec]func(dst, src []byte) (int, error){
-	parquet.Uncompressed: func(dst, src []byte) (int, error) {
+	parquet.Uncompressed: func(dst, src []byte) (int, error) { //nolint:unparam // the table fixes the signature
 		copy(dst, src)
 		return len(src), nil
 	},

@@ -79,7 +79,7 @@ type text struct {
 func (t *text) Read(p []byte) (int, error) {
 	if t.decoded == nil {
 		start, err := t.raw.Peek(3)
-		if err != nil && err != io.EOF { //nolint:errorlint // readers return EOF bare
+		if err != nil && err != io.EOF {
 			return 0, err
 		}
 		t.decoded = t.reader(start)

@@ -46,7 +46,7 @@ func save(t *testing.T, files map[string]content) (dir string) {
 
 func (p *process) expectModestMemory(t *testing.T) {
 	const mostMiB = 700
-	peak := int64(p.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) >> 10
+	peak := p.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
 	if runtime.GOOS == "darwin" { // which counts bytes
 		peak >>= 10
 	}
