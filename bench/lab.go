@@ -31,7 +31,7 @@ func (l *lab) setUp() {
 	check(err)
 	check(os.MkdirAll(filepath.Join(l.dir, "in"), 0o777))
 	l.weftPath = filepath.Join(l.dir, "weft")
-	execute("env", "CGO_ENABLED=0", "go", "build", "-o", l.weftPath, "./cmd/weft")
+	execute("go", "build", "-o", l.weftPath, "./cmd/weft")
 	l.pythonPath = l.install("python", "polars", "pyarrow")
 	l.duckdbPath = l.install("duckdb", "duckdb-cli")
 	log.Printf("DuckDB %s, %s", strings.Fields(execute(l.duckdbPath, "--version"))[0], execute(l.pythonPath, l.peersPath, "versions"))
