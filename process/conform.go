@@ -79,7 +79,14 @@ func (c Conform) bind(ctx context.Context, in schema.Schema) (batch.Step, error)
 			Message: fmt.Sprintf("column %q is not in the schema and is dropped; --extra keep keeps it", name),
 		})
 	}
+	if plan.Schema.Equal(in) && !forbidsNull(plan.Schema.Fields()) {
+		return batch.Step{Schema: plan.Schema}, nil // the reader has done all the work
+	}
 	return conformStep(plan), nil
+}
+
+func forbidsNull(fields []schema.Field) bool {
+	return slices.ContainsFunc(fields, func(f schema.Field) bool { return f.NotNull || forbidsNull(f.Type.Fields) })
 }
 
 func conformStep(plan *vector.Conform) batch.Step {

@@ -59,6 +59,9 @@ func outcome(t testing.TB, p batch.Processor, in batchtest.Table) string {
 	}
 	b := batch.Batch{RecordBatch: in.Record, Origin: batch.RowOrigin("", 1, in.Schema, in.Record)}
 	defer b.Origin.Release()
+	if step.Apply == nil {
+		step.Apply = func(_ context.Context, b batch.Batch) (batch.Batch, error) { return b.Reject(nil), nil }
+	}
 	out, err := step.Apply(ctx, b)
 	if err != nil {
 		return "error: " + err.Error()
