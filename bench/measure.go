@@ -28,6 +28,8 @@ type contender struct {
 	output string
 	// table is SQL by which DuckDB reads the result, to compare it with Weft's. Empty skips that.
 	table string
+	// typedLike, if set for Weft, is the table whose column types all results are cast to.
+	typedLike string
 	// selfTimed says that the command prints its own seconds, leaving out Python's start.
 	selfTimed bool
 	// before and after run untimed around each run, to reset and to check what DuckDB cannot read.
@@ -119,7 +121,7 @@ func (l *lab) checkAgreement(job string, contenders []contender) {
 		return
 	}
 	var values []string
-	for column := range strings.Lines(l.query(fmt.Sprintf("SELECT column_name, column_type FROM (DESCRIBE FROM %s)", weft.table))) {
+	for column := range strings.Lines(l.query(fmt.Sprintf("SELECT column_name, column_type FROM (DESCRIBE FROM %s)", cmp.Or(weft.typedLike, weft.table)))) {
 		name, sqlType, _ := strings.Cut(strings.TrimSpace(column), "|")
 		value := fmt.Sprintf("CAST(%q AS %s)", name, sqlType)
 		if sqlType == "VARCHAR" {

@@ -48,6 +48,9 @@ func (l *lab) writing(name, extension string) contender {
 func (l *lab) converters(input, extension string) []contender {
 	tools := []contender{l.weft(extension, input)}
 	from := filepath.Ext(input)
+	if from != ".arrow" && strings.HasPrefix(extension, "json") {
+		tools[0].typedLike = "'" + input + "'" // DuckDB reads ISO times in JSON as text
+	}
 	if from != ".arrow" && extension != "arrow" {
 		tools = append(tools, l.duckdb(extension, "FROM '"+input+"'"))
 	}
