@@ -27,7 +27,7 @@ func (g generator) append(c *vector.Column, notNull bool) {
 	case kind == schema.Bool:
 		vector.Append(c, g.IntN(2) == 0)
 	case kind.IsInteger():
-		appendBits(c, kind.Bits(), g.integer(kind))
+		c.AppendWords(value.Words{g.integer(kind)})
 	case kind == schema.Float32:
 		vector.Append(c, float32(g.float(math.MaxFloat32, math.SmallestNonzeroFloat32)))
 	case kind == schema.Float64:
@@ -57,19 +57,6 @@ func (g generator) integer(kind schema.Kind) uint64 {
 	return g.Uint64N(100)
 }
 
-func appendBits(c *vector.Column, bits int, n uint64) {
-	switch bits {
-	case 8:
-		vector.Append(c, uint8(n))
-	case 16:
-		vector.Append(c, uint16(n))
-	case 32:
-		vector.Append(c, uint32(n))
-	default:
-		vector.Append(c, n)
-	}
-}
-
 func (g generator) float(largest, smallest float64) float64 {
 	if g.rarely() {
 		return pick(g.Rand, math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1), largest, -largest, smallest, 1e21, 0.1, g.NormFloat64())
@@ -86,11 +73,7 @@ func (g generator) appendDecimal(c *vector.Column, precision int) {
 		unscaled.Neg(unscaled)
 	}
 	words, _ := value.WordsOfBig(unscaled) // 76 digits fit
-	if precision > 38 {
-		vector.Append(c, words)
-	} else {
-		vector.Append(c, [2]uint64(words[:2]))
-	}
+	c.AppendWords(words)
 }
 
 func (g generator) day() int64 {
@@ -145,7 +128,7 @@ func (g generator) appendNested(c *vector.Column) {
 			case isKey && t.Key().Kind == schema.String:
 				child.AppendString(fmt.Sprint("key ", entry))
 			case isKey && t.Key().Kind.IsInteger():
-				appendBits(child, t.Key().Kind.Bits(), uint64(entry))
+				child.AppendWords(value.Words{uint64(entry)})
 			default:
 				g.append(child, t.Fields[i].NotNull)
 			}
