@@ -9,6 +9,8 @@ import (
 	"cmp"
 	"errors"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/internal/chunked"
@@ -34,8 +36,9 @@ func NewTSVReader(options format.ReadOptions) (batch.Reader, error) { return new
 // parser is the format as package chunked sees it.
 type parser struct {
 	*grid.Options
-	dialect dialect // with no delimiter, unless the user gave one
-	implied string  // the delimiter that the format's name implies
+	dialect  dialect // with no delimiter, unless the user gave one
+	implied  string  // the delimiter that the format's name implies
+	encoding encoding.Encoding
 }
 
 func newReader(options format.ReadOptions, implied string) (batch.Reader, error) {
@@ -43,8 +46,9 @@ func newReader(options format.ReadOptions, implied string) (batch.Reader, error)
 	options.ChunkBytes = cmp.Or(max(options.ChunkBytes, 0), defaultChunkBytes)
 	checked, badOption := grid.NewOptions(options)
 	d, badDialect := newDialect(options)
-	if err := errors.Join(badOption, badDialect, chunked.CheckEncoding(options.Encoding)); err != nil {
+	named, badEncoding := chunked.Encoding(options.Encoding)
+	if err := errors.Join(badOption, badDialect, badEncoding); err != nil {
 		return nil, err
 	}
-	return chunked.NewReader(&parser{checked, d, implied}), nil
+	return chunked.NewReader(&parser{checked, d, implied, named}), nil
 }

@@ -24,7 +24,7 @@ type file struct {
 
 // Split reads an input up to its first row of data.
 func (p *parser) Split(ctx context.Context, in batch.Input, request batch.Request) (chunked.Splitter[*grid.Evidence, *grid.Plan], error) {
-	text, err := chunked.OpenText(ctx, in, p.Encoding)
+	text, err := chunked.OpenText(ctx, in, p.encoding)
 	if err != nil {
 		return nil, err
 	}

@@ -32,6 +32,7 @@ func TestInferredTypes(t *testing.T) {
 		{name: "day or month", text: "v\n04/05/2025\n", rows: "{'v':'04/05/2025'}", says: says("--date-format")},
 		{name: "date format", text: "v\n04/05/2025\n", options: options{DateFormat: "%m/%d/%Y"}, rows: "{'v':'2025-04-05'}"},
 		{name: "union by name", text: "y\n1\n", more: []string{"x;y\nb;2,5\n"}, rows: "{'y':1.0,'x':null} {'y':2.5,'x':'b'}"},
+		{name: "null in one file", text: "k,v\na,\n", more: []string{"k,v\nb,1\n"}, types: "k: string, v: int64", rows: "{'k':'a','v':null} {'k':'b','v':1}"},
 		{name: "selection", text: "a,b,c\n$1,2,3\n", request: batch.Request{Columns: []string{"c", "B"}}, rows: "{'b':2,'c':3}"},
 		{name: "selection from a union", text: "a,b\n1,2\n", more: []string{"a,c\n3,4\n"}, request: batch.Request{Columns: []string{"c"}}, rows: "{'c':null} {'c':4}"},
 	})
@@ -70,6 +71,15 @@ func TestDeclaredTypes(t *testing.T) {
 		{
 			name: "nested", text: "k,v\na,\"[1,2]\"\nb,\"\"\nc,[x]\n", request: as("v: list<int64>"),
 			rows: "{'k':'a','v':[1,2]} {'k':'b','v':null}", says: says(`line 4, column "v"`),
+		},
+		{
+			name: "any", text: "k,v\na,5\nb,five\nc,007\nd,\ne,[1.50]\n", request: as("v: any"), types: "k: string, v: json",
+			rows: "{'k':'a','v':5} {'k':'b','v':'five'} {'k':'c','v':'007'} {'k':'d','v':null} {'k':'e','v':[1.50]}",
+		},
+		{
+			name: "keys in any case", request: as("v: struct<id: int8>"), options: options{Delimiter: ";"},
+			text: "k;v\na;{\"id\":1}\nb;{\"ID\":2}\nc;{\"Id\":3}\nd;{\"id\":4,\"ID\":5}\n",
+			rows: "{'k':'a','v':{'id':1}} {'k':'b','v':{'id':2}} {'k':'c','v':{'id':3}}", says: says("line 5", "twice"),
 		},
 		{name: "never rounds", text: "k,v\na,1\nb,2.75\n", request: as("v: int64"), rows: "{'k':'a','v':1}", says: says("2.75", "int64", `{"k":"b","v":"2.75"}`)},
 		{name: "bad base64", text: "v\n!\n", request: as("v: bytes"), says: says("base64")},

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/internal/chunked"
@@ -42,7 +44,8 @@ type (
 )
 
 func (d dialect) newReader(options format.ReadOptions) (batch.Reader, error) {
-	if err := chunked.CheckEncoding(options.Encoding); err != nil {
+	named, err := chunked.Encoding(options.Encoding)
+	if err != nil {
 		return nil, err
 	}
 	if d != rejects {
@@ -52,16 +55,17 @@ func (d dialect) newReader(options format.ReadOptions) (batch.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return chunked.NewReader(&parser{dialect: d, options: options, locale: locale}), nil
+	return chunked.NewReader(&parser{dialect: d, options: options, encoding: named, locale: locale}), nil
 }
 
 type parser struct {
-	dialect dialect
-	options format.ReadOptions
-	locale  value.Locale
-	width   atomic.Int64 // of the latest plan
-	element atomic.Int64 // the width of its widest list
-	commas  atomic.Bool  // a rejects file has said that its source may have decimal commas
+	dialect  dialect
+	options  format.ReadOptions
+	encoding encoding.Encoding
+	locale   value.Locale
+	width    atomic.Int64 // of the latest plan
+	element  atomic.Int64 // the width of its widest list
+	commas   atomic.Bool  // a rejects file has said that its source may have decimal commas
 }
 
 func (p *parser) typing(request batch.Request) jsoncol.Options {
@@ -117,7 +121,7 @@ type source struct {
 }
 
 func (p *parser) Split(ctx context.Context, in batch.Input, request batch.Request) (anySplitter, error) {
-	text, err := chunked.OpenText(ctx, in, p.options.Encoding)
+	text, err := chunked.OpenText(ctx, in, p.encoding)
 	if err != nil {
 		return nil, err
 	}

@@ -5,128 +5,94 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
+	"slices"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/weft-data/weft/batch"
-	"github.com/weft-data/weft/internal/value"
 )
 
-// CheckEncoding reports whether name is an encoding that [OpenText] knows.
-func CheckEncoding(name string) error {
-	_, err := decoder(name)
-	return err
+// Encoding returns the encoding with a name. No name is UTF-8.
+func Encoding(name string) (encoding.Encoding, error) {
+	named, err := htmlindex.Get(cmp.Or(name, "utf-8"))
+	if err != nil {
+		return nil, fmt.Errorf("unknown encoding %q: --encoding takes a name such as utf-8, latin1, windows-1252, utf-16le or shift_jis", name)
+	}
+	if named == unicode.UTF8 {
+		return encoding.Nop, nil // its own decoder would replace invalid bytes
+	}
+	return named, nil
 }
 
 // OpenText reads an input as UTF-8, decoding it as its byte order mark or else
 // the named encoding says. Bytes that cannot be decoded arrive as invalid UTF-8,
 // for the parser to report with their line.
-func OpenText(ctx context.Context, in batch.Input, encoding string) (io.ReadCloser, error) {
-	decode, err := decoder(encoding)
+func OpenText(ctx context.Context, in batch.Input, named encoding.Encoding) (io.ReadCloser, error) {
+	file, err := in.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	raw, err := in.Open(ctx)
-	if err != nil {
+	raw := bufio.NewReaderSize(file, 0)
+	start, err := raw.Peek(len(utf8Mark))
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a cut-off file
+		_ = file.Close() // the first error is the one to report
 		return nil, err
 	}
-	return &text{raw: bufio.NewReader(raw), Closer: raw, decode: decode}, nil
-}
-
-// Fill reads until the buffer is full or there is an error, which is io.EOF at the
-// end of the input. io.ReadFull cannot tell that end from a cut-off input.
-func Fill(in io.Reader, buffer []byte) (n int, err error) {
-	for n < len(buffer) && err == nil {
-		var more int
-		more, err = in.Read(buffer[n:])
-		n += more
-	}
-	return n, err
-}
-
-// pythonNames are the usual spellings that the web's list of encodings lacks.
-var pythonNames = map[string]string{"latin-1": "latin1", "utf-8-sig": "utf-8", "utf16": "utf-16", "mac-roman": "macintosh", "macroman": "macintosh", "cp932": "shift_jis"}
-
-// decoder returns nil for UTF-8, whose own decoder would replace invalid bytes.
-func decoder(name string) (transform.Transformer, error) {
-	if name == "" {
-		return nil, nil
-	}
-	encoding, err := htmlindex.Get(cmp.Or(pythonNames[strings.ToLower(name)], name))
-	if err != nil {
-		return nil, fmt.Errorf("unknown encoding %q: --encoding takes a name such as utf-8, windows-1252, utf-16le or shift_jis", name)
-	}
-	if encoding == unicode.UTF8 {
-		return nil, nil
-	}
-	return encoding.NewDecoder(), nil
+	return text{decode(raw, start, named), file}, nil
 }
 
 type text struct {
+	io.Reader
 	io.Closer
-	raw     *bufio.Reader
-	decode  transform.Transformer
-	decoded io.Reader
 }
 
-func (t *text) Read(p []byte) (int, error) {
-	if t.decoded == nil {
-		start, err := t.raw.Peek(3)
-		if err != nil && err != io.EOF {
-			return 0, err
-		}
-		t.decoded = t.reader(start)
-	}
-	return t.decoded.Read(p)
-}
+const (
+	utf8Mark    = "\ufeff"
+	replacement = "\ufffd"
+)
 
-func (t *text) reader(start []byte) io.Reader {
+// decode hands UTF-8 on as it is, since a transformer would copy it twice, 4 KiB at a time.
+func decode(raw *bufio.Reader, start []byte, named encoding.Encoding) io.Reader {
+	decoder := strict{Transformer: unicode.BOMOverride(named.NewDecoder())}
 	switch {
-	case bytes.HasPrefix(start, []byte("\ufeff")):
-		_, _ = t.raw.Discard(len(start)) // they were just peeked
-		return t.raw
-	case t.decode != nil:
-		return transform.NewReader(t.raw, unreplace{unicode.BOMOverride(t.decode)})
-	case len(start) > 0 && start[0] >= 0xFE:
-		return transform.NewReader(t.raw, unreplace{unicode.BOMOverride(transform.Nop)})
+	case string(start) == utf8Mark:
+		_, _ = raw.Discard(len(start)) // they were just peeked
+		return raw
+	case len(start) > 0 && start[0] >= 0xFE: // as both marks of UTF-16 start
+		decoder.genuine = []string{"\xFD\xFF", "\xFF\xFD"}
+	case named == encoding.Nop:
+		return raw
+	default:
+		if spelled, err := named.NewEncoder().String(replacement); err == nil {
+			decoder.genuine = []string{spelled}
+		}
 	}
-	return t.raw // UTF-8 is not copied through a transformer
+	return transform.NewReader(raw, decoder)
 }
 
-// unreplace turns the U+FFFD that decoders put for bad input back into invalid bytes.
-type unreplace struct{ transform.Transformer }
-
-func (u unreplace) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
-	written, read, err = u.Transformer.Transform(dst, src, atEOF)
-	for rest := dst[:written]; ; {
-		at := bytes.Index(rest, []byte(string(utf8.RuneError)))
-		if at < 0 {
-			return written, read, err
-		}
-		rest[at] = 0xFF
-		rest = rest[at:]
-	}
+// strict turns the U+FFFD that a decoder puts for bad input back into invalid bytes.
+type strict struct {
+	transform.Transformer
+	genuine []string // how the input spells a U+FFFD of its own
 }
 
-// RawRecord returns text as a JSON string. A byte that is not UTF-8 is spelled
-// out, as in \xE9, where a replacement character would lose it.
-func RawRecord(text []byte) json.RawMessage {
-	spelled := make([]byte, 0, len(text))
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		if r == utf8.RuneError && size == 1 {
-			spelled = fmt.Appendf(spelled, `\x%02X`, text[0])
-		} else {
-			spelled = append(spelled, text[:size]...)
-		}
-		text = text[size:]
+func (s strict) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	if s.holdsGenuine(src) {
+		dst = dst[:min(len(dst), utf8.UTFMax)] // one at a time, to tell them apart
 	}
-	return value.AppendQuoted(nil, spelled)
+	written, read, err = s.Transformer.Transform(dst, src, atEOF)
+	if bytes.Contains(dst[:written], []byte(replacement)) && !s.holdsGenuine(src[:read]) {
+		copy(dst, bytes.ReplaceAll(dst[:written], []byte(replacement), []byte("\xFF\xFF\xFF")))
+	}
+	return written, read, err
+}
+
+func (s strict) holdsGenuine(src []byte) bool {
+	return slices.ContainsFunc(s.genuine, func(spelled string) bool { return bytes.Contains(src, []byte(spelled)) })
 }

@@ -39,7 +39,9 @@ func (o *Options) Plan(e *Evidence, request batch.Request) (*Plan, error) {
 		planned := plannedColumn{c.column, o.reading(c), c.Seed(), c.IsText()}
 		field := schema.Field{Name: c.name, Type: planned.reading.Type(), Remark: o.explain(c).Remark, Convention: c.Convention().String()}
 		if c.declared != nil {
-			field.Type = c.declared.Type
+			if field.Type = c.declared.Type; field.Type.Kind >= schema.Any {
+				field.Type = schema.JSON.Type() // the conform step converts or refuses its values
+			}
 		}
 		p.final = p.final && (c.declared != nil || o.Text || planned.text) && (c.parser == nil || !c.parser.NeedsConvention())
 		p.columns, p.index[c.key], fields = append(p.columns, planned), i, append(fields, field)

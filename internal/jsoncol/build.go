@@ -15,7 +15,6 @@ import (
 // builder makes one trip over a scanner's nodes.
 type builder struct {
 	*Scanner
-	closed bool // a key that the plan lacks is a fault
 	missed bool // an undeclared value does not fit the plan
 	faults []batch.Fault
 

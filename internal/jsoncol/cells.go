@@ -1,19 +1,25 @@
 package jsoncol
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	arrays "github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 )
 
 // FromText parses cells that each hold one JSON value into a declared list, map,
-// struct or json type. A row with a fault has no meaningful value.
+// struct or json type. For any and a union the result is json, and a cell that is
+// no JSON is a string. A row with a fault has no meaningful value.
 func FromText(cells *arrays.String, declared batch.Declaration) (arrow.Array, []batch.Fault) {
+	if declared.Type.Kind >= schema.Any {
+		return anyFromText(cells), nil
+	}
 	text := vector.Alloc(len(cells.ValueBytes()) + cells.Len() + Padding)[:0]
 	defer vector.Free(text)
 	for row := range cells.Len() {
@@ -23,7 +29,8 @@ func FromText(cells *arrays.String, declared batch.Declaration) (arrow.Array, []
 	s := NewScanner(Options{Request: batch.Request{Declared: []schema.Field{declared.Field}}}, true)
 	s.Reset(append(text, make([]byte, Padding)...), func(int) batch.Position { return batch.Position{} })
 	s.root.path, s.root.declared = []string{""}, &declared.Type
-	b := &builder{Scanner: s, closed: true}
+	s.closed = true
+	b := s.newBuilder()
 	at := 0
 	for row := range cells.Len() {
 		end := at + cells.ValueLen(row)
@@ -47,6 +54,24 @@ func FromText(cells *arrays.String, declared batch.Declaration) (arrow.Array, []
 		}
 	}
 	return vector.Nulls(declared.Type, cells.Len()), faults
+}
+
+func anyFromText(cells *arrays.String) arrow.Array {
+	out := vector.NewColumn(schema.JSON.Type(), cells.Len())
+	var cell, spelled []byte
+	for row := range cells.Len() {
+		if cell = append(cell[:0], cells.Value(row)...); json.Valid(cell) {
+			spelled = AppendCompact(spelled[:0], cell)
+		} else {
+			spelled = value.AppendQuoted(spelled[:0], cell)
+		}
+		if cells.IsNull(row) || string(spelled) == "null" {
+			out.AppendNull()
+		} else {
+			out.AppendBytes(spelled)
+		}
+	}
+	return out.Finish()
 }
 
 // cellFault copies the cell, since the fault outlives the pooled buffer that it lies in.

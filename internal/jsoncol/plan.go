@@ -1,6 +1,7 @@
 package jsoncol
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -191,7 +192,7 @@ func (p *planner) infer(c *column, e *Evidence) {
 		c.keepJSON("")
 	case scalar && (p.Text || e.kinds == 0):
 		c.Type = schema.String.Type()
-		if c.Remark = "it has no values"; p.Text {
+		if c.Remark = value.NoValues; p.Text {
 			c.Remark, c.declared = "", &batch.Declaration{Field: c.Field, Reconcile: true}
 		}
 	case e.kinds == boolean:
@@ -304,12 +305,13 @@ func (p *planner) compile(c *column) {
 
 func (p *planner) closedStructure(c *column, e *Evidence) {
 	c.byName = map[string]int{}
-	for i, at := range schema.Match(schema.Names(c.Type.Fields), e.names()) {
-		declared, inside := *c.declared, &Evidence{}
-		if declared.Field = c.Type.Fields[i]; at >= 0 {
-			inside = e.fields[at]
-			c.byName[inside.name] = i
-		}
+	found := make(map[string]*Evidence, len(e.fields))
+	for _, field := range e.fields {
+		found[field.name] = field
+	}
+	for i, field := range c.Type.Fields {
+		declared, inside := *c.declared, cmp.Or(found[field.Name], &Evidence{})
+		declared.Field, c.byName[field.Name] = field, i
 		c.children = append(c.children, p.column(declared.Name, append(slices.Clip(c.path), declared.Name), inside, &declared))
 	}
 	c.Type = structOf(c.children)

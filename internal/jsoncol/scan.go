@@ -26,6 +26,7 @@ type Problem struct {
 type Scanner struct {
 	options   Options
 	multiline bool
+	closed    bool   // a struct has its declared fields, under their declared names, and no others
 	text      []byte // with its padding
 	locate    func(offset int) batch.Position
 	root      *node
@@ -247,12 +248,14 @@ func (s *Scanner) field(n *node, name []byte) *node {
 		field = &node{name: string(name)}
 		field.path = append(slices.Clip(n.path), field.name)
 		if d := s.options.Request.Declarations(n.path, []string{field.name})[0]; d != nil {
-			field.declared = &d.Type
+			if field.declared = &d.Type; s.closed && d.Name != field.name {
+				field = s.field(n, []byte(d.Name))
+			}
 		}
 		if n.byName == nil {
 			n.byName = map[string]*node{}
 		}
-		n.byName[field.name] = field
+		n.byName[string(name)] = field
 	}
 	return field
 }

@@ -98,7 +98,7 @@ var (
 	doubtStoredBool  = doubt{"", storedAsText, doubtStored.reason, ""}
 	doubtText        = doubt{"", 1 << texts, "is text", ""}
 	doubtMixed       = doubt{"", 0, "it mixes kinds of value", ""}
-	doubtEmpty       = doubt{"", 0, "it has no values", ""}
+	doubtEmpty       = doubt{"", 0, NoValues, ""}
 	doubtSpecial     = doubt{"", 1 << numbers, "stands beside no number", ""}
 	doubtDecorated   = doubt{"units", decorated, "has a unit or sign", "a --schema file reads money and shares as numbers, with format: currency or percent"}
 	doubtSpaced      = doubt{"units", spacedDigits, "may be a code", declareRemedy}
@@ -235,6 +235,9 @@ func (e *Evidence) decideMoment(r *Reading) *doubt {
 	}
 	return nil
 }
+
+// NoValues is the remark on a column that is text only because it has nothing but nulls.
+const NoValues = "it has no values"
 
 // Explanation is what a user should know about a column's type.
 type Explanation struct {
