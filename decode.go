@@ -9,13 +9,14 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/internal/marshal"
+	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
 
 // decoding is the last processor before Go code takes the rows. As a processor it
 // runs on the workers, tells the reader the fields' types, and can reject rows.
 type decoding[T any] struct {
-	members   []schema.Member
+	members   []value.Member
 	reconcile bool
 	// lazy leaves rows that cannot fail to the sink, which decodes them straight into their place.
 	lazy bool
@@ -30,7 +31,7 @@ func (d *decoding[T]) configure(s *settings) (err error) {
 func (d *decoding[T]) Push(r batch.Request) batch.Request {
 	if d.members != nil {
 		r.Declared, r.Rename = marshal.Declared(d.members)
-		r.Columns, r.Reconcile = schema.Names(schema.MemberFields(d.members)), d.reconcile
+		r.Columns, r.Reconcile = schema.Names(value.MemberFields(d.members)), d.reconcile
 	}
 	return r
 }
@@ -72,7 +73,7 @@ func (d *decoding[T]) apply(decoder *marshal.Decoder, b batch.Batch) batch.Batch
 		return b
 	}
 	rows := make([]T, b.NumRows())
-	faults := batch.Faults(decoder.Decode(reflect.ValueOf(rows), b.RecordBatch))
+	faults := decoder.Decode(reflect.ValueOf(rows), b.RecordBatch)
 	b = b.Reject(faults)
 	b.RecordBatch = decoded[T]{RecordBatch: b.RecordBatch, rows: without(rows, faults)}
 	return b

@@ -11,6 +11,7 @@ import (
 	"github.com/weft-data/weft/connector/files"
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/format/builtin"
+	"github.com/weft-data/weft/internal/overlap"
 	"github.com/weft-data/weft/internal/run"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/process"
@@ -20,7 +21,7 @@ import (
 
 // Option changes how a call reads, shapes or writes its rows. In whatever order
 // options are given, rows pass through [Process], then the schema, then [Where],
-// [Select] and [Limit]. Messages name the command line's flag for each.
+// [Select] and [Limit]. Messages name the command line's flag for each. A nil Option does nothing.
 type Option func(*settings)
 
 // ReadOptions says how an input was saved: its delimiter, header, encoding, sheet and so on.
@@ -149,7 +150,7 @@ type settings struct {
 	threads    int
 	report     *Report
 
-	paths    []claimed
+	places   []overlap.Place
 	borrowed bool // the source is the caller's to close
 	err      error
 }
@@ -158,7 +159,9 @@ func configure(options []Option) *settings {
 	s := &settings{}
 	Formats(nil)(s)
 	for _, option := range options {
-		option(s)
+		if option != nil {
+			option(s)
+		}
 	}
 	return s
 }
@@ -175,6 +178,8 @@ func (s *settings) job() (run.Job, error) {
 
 func (s *settings) checkChoices() error {
 	switch {
+	case slices.Contains(s.first, nil):
+		return errors.New("a processor is nil")
 	case !slices.Contains([]batch.Mode{batch.Append, batch.Replace, batch.Upsert}, cmp.Or(s.scope.Mode, batch.Append)):
 		return fmt.Errorf("the mode %q is not one of append, replace, upsert", s.scope.Mode)
 	case !slices.Contains([]batch.Extra{"", batch.DropExtra, batch.KeepExtra}, s.scope.Extra):

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/connector/dataset"
 	"github.com/weft-data/weft/connector/files"
+	"github.com/weft-data/weft/internal/overlap"
 	"github.com/weft-data/weft/schema"
 	"github.com/weft-data/weft/storage/local"
 )
@@ -70,7 +70,7 @@ func (p Path) sink(scope batch.Scope) (batch.Sink, error) {
 
 func fromPath(path string) sourceOpener {
 	return func(s *settings) (batch.Source, error) {
-		if err := s.claim(path, "the source"); err != nil {
+		if err := s.claim(path, overlap.Source); err != nil {
 			return nil, err
 		}
 		if isDirectory(path) {
@@ -85,7 +85,7 @@ func fromPath(path string) sourceOpener {
 // toPath takes a directory, or a partitioned path without a format's extension, for a dataset.
 func toPath(path string) sinkOpener {
 	return func(s *settings) (batch.Sink, error) {
-		if err := s.claim(path, "the destination"); err != nil {
+		if err := s.claim(path, overlap.Sink); err != nil {
 			return nil, err
 		}
 		if _, noFormat := s.sink.Formats.ForWriting("", path); isDirectory(path) || noFormat != nil && !s.scope.Scheme.IsZero() {
@@ -100,27 +100,13 @@ func isDirectory(path string) bool {
 	return err == nil && info.IsDir() || path != "" && os.IsPathSeparator(path[len(path)-1])
 }
 
-// claimed is a path that a call uses, and what for.
-type claimed struct{ resolved, role string }
-
-// claim refuses a URL, and a path that is, holds or lies in another of the call's.
-func (s *settings) claim(path, role string) error {
+// claim notes a path that the call uses, and refuses a URL.
+func (s *settings) claim(path string, role overlap.Role) error {
 	if scheme, _, isURL := strings.Cut(path, "://"); isURL { // the rest may hold a password
 		return fmt.Errorf("%s is a %s:// URL, not a local path: give its connector to Transfer or ReadSource", role, scheme)
 	}
-	resolved, err := local.FileSystem{}.RealPath(path)
-	if err != nil || path == "" {
-		return nil // opening it will say why
+	if path != "" {
+		s.places = append(s.places, overlap.Place{Role: role, FS: local.FileSystem{}, Name: path, Shown: path})
 	}
-	within := func(inner, outer string) bool {
-		rest, err := filepath.Rel(outer, inner)
-		return err == nil && filepath.IsLocal(rest)
-	}
-	for _, other := range s.paths {
-		if within(resolved, other.resolved) || within(other.resolved, resolved) {
-			return fmt.Errorf("%w: %s, %s, is in the same place as %s", files.ErrRefused, role, path, other.role)
-		}
-	}
-	s.paths = append(s.paths, claimed{resolved, role})
 	return nil
 }

@@ -42,6 +42,40 @@ func TestAStructWithFormatsReadsWhatItWrote(t *testing.T) {
 	}
 }
 
+func expectNoMisreading[T any](t *testing.T, row T) {
+	t.Helper()
+	for _, name := range []string{"a.csv", "a.jsonl"} {
+		path := filepath.Join(t.TempDir(), name)
+		check(t, weft.Write(t.Context(), path, []T{row}))
+		_, err := weft.Read[T](t.Context(), path)
+		expectError(t, err, "ISO 8601", "weft.Schema")
+	}
+}
+
+func TestALayoutNeverMisreadsWhatItsStructWrote(t *testing.T) {
+	at := time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)
+	expectNoMisreading(t, struct {
+		Day table.Date `weft:"day,format=%Y-%d-%m"`
+	}{table.DateOf(at)})
+	expectNoMisreading(t, struct {
+		Times []time.Time `weft:"times,format=%Y-%d-%m"`
+	}{[]time.Time{at}})
+	expectNoMisreading(t, struct {
+		At time.Time `weft:"at,format=%Y-%m-%dT%H:%M:%SZ,tz=Europe/Berlin"`
+	}{at})
+	expectNoMisreading(t, struct {
+		Clock table.Time `weft:"clock,format=%H:%S:%M"`
+	}{table.TimeOf(at)})
+
+	type agreeing struct {
+		Day time.Time `weft:"day,format=%Y-%m-%d"`
+	}
+	path := file(t, "a.csv", "day\n2026-03-04\n")
+	expectRead(t, path, []agreeing{{time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)}})
+	contract := schema.New(schema.Field{Name: "day", Type: schema.Date.Type(), Format: "%Y-%d-%m"})
+	expectRead(t, path, []struct{ Day table.Date }{{table.NewDate(2026, 4, 3)}}, weft.Schema(contract))
+}
+
 func TestASchemasFormatTakesNoOtherSpelling(t *testing.T) {
 	contract := schema.New(schema.Field{Name: "day", Type: schema.Date.Type(), Format: "%d.%m.%Y"})
 	_, err := weft.ReadFrom[table.Record](t.Context(), strings.NewReader("day\n2026-03-04\n"), weft.From("csv"), weft.Schema(contract))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/connector/files"
+	"github.com/weft-data/weft/internal/overlap"
 	"github.com/weft-data/weft/internal/parallel"
 	"github.com/weft-data/weft/internal/run"
 )
@@ -65,24 +66,27 @@ func transfer(ctx context.Context, openSource sourceOpener, openSink sinkOpener,
 	if own, ok := job.Source.(io.Closer); ok && !s.borrowed {
 		defer own.Close()
 	}
-	if err := s.protectFromRejects(ctx); err != nil {
+	if job.Sink, err = openSink(s); err != nil {
 		return err
 	}
-	if job.Sink, err = openSink(s); err != nil {
+	if err := s.checkOverlap(ctx); err != nil {
 		return err
 	}
 	report, err = run.Run(ctx, job)
 	return err
 }
 
-// protectFromRejects keeps the rejects file off the source, which may be a glob.
-func (s *settings) protectFromRejects(ctx context.Context) error {
-	const role = "the rejects file"
-	if s.rejects == nil || s.rejects.FS == nil {
-		return nil
-	}
-	if err := s.claim(s.rejects.Path, role); err != nil || s.sink.Source == nil {
+// checkOverlap keeps the destination and the rejects file off the call's other files.
+func (s *settings) checkOverlap(ctx context.Context) error {
+	if err := overlap.Check(ctx, s.places, overlap.Sink); err != nil || s.rejects == nil || s.rejects.FS == nil {
 		return err
 	}
-	return s.sink.Source.Protect(ctx, files.At(s.rejects.FS, s.rejects.Path), role)
+	if err := s.claim(s.rejects.Path, overlap.Rejects); err != nil {
+		return err
+	}
+	if err := overlap.Check(ctx, s.places, overlap.Rejects); err != nil || s.sink.Source == nil {
+		return err
+	}
+	// Only the source knows the file behind a reader.
+	return s.sink.Source.Protect(ctx, files.At(s.rejects.FS, s.rejects.Path), overlap.Rejects.String())
 }

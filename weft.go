@@ -19,6 +19,7 @@ package weft
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/weft-data/weft/batch"
@@ -61,6 +62,9 @@ func Transfer(ctx context.Context, from batch.Source, to batch.Sink, options ...
 
 func fromReader(r io.Reader) sourceOpener {
 	return func(s *settings) (batch.Source, error) {
+		if r == nil {
+			return nil, errors.New("the reader is nil")
+		}
 		source, err := files.NewSource(s.source, files.FromReader("the input", r))
 		s.sink.Source = source
 		return source, err
@@ -69,6 +73,9 @@ func fromReader(r io.Reader) sourceOpener {
 
 func toWriter(w io.Writer) sinkOpener {
 	return func(s *settings) (batch.Sink, error) {
+		if w == nil {
+			return nil, errors.New("the writer is nil")
+		}
 		s.sink.Format = cmp.Or(s.sink.Format, "csv")
 		return files.NewSink(s.sink, files.ToWriter("the output", w))
 	}

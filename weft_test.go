@@ -391,20 +391,58 @@ func TestMistakesAreRefusedBeforeAnyWrite(t *testing.T) {
 	source := file(t, "a.csv", "k\n1\n")
 	t.Chdir(filepath.Dir(source))
 	for want, err := range map[string]error{
-		"same place as the source":       weft.Copy(t.Context(), source, "./a.csv"),
-		"same file as the source":        weft.Copy(t.Context(), "*.csv", "b.json", weft.Rejects("a.csv")),
-		"same place as the rejects file": weft.Copy(t.Context(), source, "b.jsonl", weft.Rejects("b.jsonl")),
-		"s3:// URL":                      weft.Copy(t.Context(), source, "s3://bucket/b.csv"),
-		"parquet":                        weft.Copy(t.Context(), source, "b.xyz"),
-		`"integer"`:                      weft.Copy(t.Context(), source, "b.csv", weft.Type("k", "integer")),
-		"option Partition":               weft.Copy(t.Context(), source, "b.csv", weft.Window("2026")),
-		"option Rejects":                 weft.Copy(t.Context(), source, "b.csv", weft.MaxRejects("1")),
-		`"merge"`:                        weft.Copy(t.Context(), source, "b.csv", weft.Mode("merge")),
-		"type int":                       weft.Write(t.Context(), "b.csv", 3),
+		"same as the source":      weft.Copy(t.Context(), source, "./a.csv"),
+		"same file as the source": weft.Copy(t.Context(), "*.csv", "b.json", weft.Rejects("a.csv")),
+		"same as the destination": weft.Copy(t.Context(), source, "b.jsonl", weft.Rejects("b.jsonl")),
+		"s3:// URL":               weft.Copy(t.Context(), source, "s3://bucket/b.csv"),
+		"parquet":                 weft.Copy(t.Context(), source, "b.xyz"),
+		`"integer"`:               weft.Copy(t.Context(), source, "b.csv", weft.Type("k", "integer")),
+		"option Partition":        weft.Copy(t.Context(), source, "b.csv", weft.Window("2026")),
+		"option Rejects":          weft.Copy(t.Context(), source, "b.csv", weft.MaxRejects("1")),
+		`"merge"`:                 weft.Copy(t.Context(), source, "b.csv", weft.Mode("merge")),
+		"type int":                weft.Write(t.Context(), "b.csv", 3),
 	} {
 		expectError(t, err, want)
 	}
 	if left, _ := os.ReadDir("."); len(left) != 1 {
 		t.Errorf("the directory has %v", left)
+	}
+}
+
+func TestCountsUnderALimitDoNotDependOnTheBatches(t *testing.T) {
+	type row struct {
+		N    int
+		Text string
+	}
+	rows := make([]row, 1000)
+	for i := range rows {
+		if rows[i].N = i % 10; i%50 == 8 {
+			rows[i].Text = "\xff"
+		}
+	}
+	for _, size := range []int{1, 7, 100, 1000} {
+		for limit, want := range map[int64][3]int64{0: {0, 0, 0}, 1: {3, 2, 0}, 20: {53, 32, 1}, 2000: {1000, 600, 20}} {
+			var report weft.Report
+			_, err := weft.ReadSource[row](t.Context(), batch.Converter{BatchRows: size}.Source(rows),
+				weft.Where("N >= 2"), weft.Where("N not in (3, 5, 6, 9)"), weft.Limit(limit), weft.Rejects(""), weft.ReportTo(&report))
+			if got := [3]int64{report.RowsRead, report.RowsFiltered, report.RowsRejected}; err != nil || got != want {
+				t.Errorf("limit %d in batches of %d: read, filtered and rejected are %v, %v; want %v", limit, size, got, err, want)
+			}
+		}
+	}
+}
+
+func TestNilArgumentsDoNotPanic(t *testing.T) {
+	path := file(t, "a.csv", "k\n1\n")
+	expectRead(t, path, []struct{ K int }{{1}}, nil)
+	for want, err := range map[string]error{
+		"processor is nil": weft.Copy(t.Context(), path, path+".json", weft.Process(nil)),
+		"source is nil":    weft.Transfer(t.Context(), nil, weft.Path(path)),
+		"sink is nil":      weft.Transfer(t.Context(), weft.Path(path), nil),
+		"reader is nil":    weft.CopyStream(t.Context(), nil, io.Discard, weft.From("csv")),
+		"writer is nil":    weft.WriteTo(t.Context(), nil, []struct{ K int }{{1}}),
+		"table.Table":      weft.Write(t.Context(), path, table.Table{}),
+	} {
+		expectError(t, err, want)
 	}
 }

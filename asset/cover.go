@@ -3,7 +3,6 @@ package asset
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/weft-data/weft/batch"
@@ -47,7 +46,7 @@ func (a *Asset) covering(ctx context.Context, stored batch.Destination, consumer
 			return p.Key, p.Wall.End
 		})...)
 	}
-	if keys = union(keys); len(keys) > partition.MaxWindow {
+	if keys = partition.Union(keys); len(keys) > partition.MaxWindow {
 		return nil, fmt.Errorf("the window %s needs more than %d of its partitions", window, partition.MaxWindow)
 	}
 	return keys, nil
@@ -81,10 +80,4 @@ func (a *Asset) partitionKind(ctx context.Context, stored batch.Destination) (sc
 		return columns.Fields()[at].Type.Kind, nil
 	}
 	return schema.Timestamp, nil
-}
-
-func union(windows ...partition.Window) partition.Window {
-	keys := slices.Concat(windows...)
-	slices.SortFunc(keys, partition.Key.Compare)
-	return slices.Compact(keys)
 }

@@ -80,7 +80,7 @@ func (s *session) plan(ctx context.Context, text string, given, ordered []*Asset
 			if err != nil {
 				return nil, a.explain(err)
 			}
-			windows[a] = union(windows[a], own)
+			windows[a] = partition.Union(windows[a], own)
 		}
 		for _, producer := range a.Upstream {
 			needed, err := producer.covering(ctx, s.stored(producer), a.Partitioning, windows[a])
@@ -88,7 +88,7 @@ func (s *session) plan(ctx context.Context, text string, given, ordered []*Asset
 				return nil, producer.explain(err)
 			}
 			if needed != nil {
-				windows[producer] = union(windows[producer], needed)
+				windows[producer] = partition.Union(windows[producer], needed)
 			}
 		}
 	}

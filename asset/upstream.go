@@ -133,7 +133,6 @@ func (w windowed) Open(ctx context.Context, request batch.Request) (batch.Stream
 	}
 	return batch.Then(ctx, stream, batch.Step{Schema: step.Schema, Apply: func(ctx context.Context, rows batch.Batch) (batch.Batch, error) {
 		inside, err := step.Apply(ctx, rows)
-		inside.Filtered = 0
-		return inside, err
+		return batch.Batch{RecordBatch: inside.RecordBatch, Origin: inside.Origin, Rejected: inside.Rejected, DecimalComma: inside.DecimalComma}, err
 	}}), nil
 }

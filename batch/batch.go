@@ -27,6 +27,9 @@ type Batch struct {
 	// DecimalComma says that the input's text may have decimal commas, which
 	// whoever reads a rejected row again has to know.
 	DecimalComma bool
+
+	// filteredBefore counts the filtered rows that precede a row. Nil puts them all last.
+	filteredBefore func(row int) int64
 }
 
 // Origin traces a batch's rows back to the input. It is asked only about bad
@@ -70,6 +73,17 @@ func (b Batch) With(columns arrow.RecordBatch) Batch {
 
 // Keep returns the rows whose mask entry is true and counts the rest as filtered.
 func (b Batch) Keep(mask []bool) Batch {
+	rows := positions(mask)
+	kept := b.take(rows)
+	if kept.NumRows() < b.NumRows() {
+		kept.Filtered += b.NumRows() - kept.NumRows()
+		earlier := kept.filteredUpTo
+		kept.filteredBefore = func(row int) int64 { return earlier(row) + int64(int(rows[row])-row) }
+	}
+	return kept
+}
+
+func positions(mask []bool) []int32 {
 	rows := make([]int32, len(mask)+1)
 	n := 0
 	for row, keep := range mask {
@@ -78,18 +92,23 @@ func (b Batch) Keep(mask []bool) Batch {
 			n++
 		}
 	}
-	kept := b.take(rows[:n])
-	kept.Filtered += b.NumRows() - kept.NumRows()
-	return kept
+	return rows[:n]
 }
 
-// Fault is what is wrong with one row of a batch.
-type Fault struct {
-	Row    int
-	Column string
-	Value  string
-	Cause  string // with the remedy
+func (b Batch) filteredUpTo(row int) int64 {
+	if b.filteredBefore == nil || row < 0 {
+		return 0
+	}
+	return b.filteredBefore(row)
 }
+
+// Fault is what is wrong with one row of a batch. Its fields are
+//
+//	Row    int
+//	Column string
+//	Value  string
+//	Cause  string // with the remedy
+type Fault = vector.Failure
 
 // Reject returns the batch with the faulty rows moved to Rejected. The first
 // fault listed for a row is the one reported.
@@ -112,18 +131,34 @@ func (b Batch) Reject(faults []Fault) Batch {
 		rejected = append(rejected, bad)
 	}
 	slices.SortStableFunc(rejected, func(x, y BadRow) int { return x.compare(y.Position) })
-	kept := b.Keep(mask)
-	kept.Rejected, kept.Filtered = rejected, b.Filtered
+	kept := b.take(positions(mask))
+	kept.Rejected = rejected
 	return kept
 }
 
 // Head returns the batch as if the input had ended after its first n rows.
 func (b Batch) Head(n int) Batch {
 	head := b.With(b.NewSlice(0, int64(n)))
+	head.Filtered = b.filteredUpTo(n - 1)
 	head.Rejected = slices.DeleteFunc(slices.Clone(b.Rejected), func(bad BadRow) bool {
 		return n == 0 || bad.compare(b.position(n-1)) > 0
 	})
 	return head
+}
+
+// Part returns the given rows, which are in ascending order, as a batch with no
+// rejected or filtered ones. It divides a batch whose rows are already counted.
+// Consecutive rows are not copied.
+func (b Batch) Part(rows []int32) Batch {
+	b.Rejected, b.Filtered, b.filteredBefore = nil, 0, nil
+	if len(rows) == 0 || int(rows[len(rows)-1]-rows[0]) >= len(rows) {
+		return b.take(rows)
+	}
+	part := b.With(b.NewSlice(int64(rows[0]), int64(rows[0])+int64(len(rows))))
+	if b.Origin != nil {
+		part.Origin = subset{b.Origin, rows}
+	}
+	return part
 }
 
 // BeforeRejected returns the number of rows that are known to precede every rejected one.
@@ -156,6 +191,9 @@ func (b Batch) take(rows []int32) Batch {
 	taken := b.With(vector.Take(b.RecordBatch, rows))
 	if b.Origin != nil {
 		taken.Origin = subset{b.Origin, rows}
+	}
+	if earlier := b.filteredBefore; earlier != nil {
+		taken.filteredBefore = func(row int) int64 { return earlier(int(rows[row])) }
 	}
 	return taken
 }

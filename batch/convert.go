@@ -184,18 +184,9 @@ func (c Converter) encode(ctx context.Context, rows *marshal.Table, earlier int)
 			record, failures := rows.Encode(start, min(start+size, rows.Rows))
 			b := Batch{RecordBatch: record, Origin: goOrigin{rows, start, earlier}}
 			defer b.Release()
-			return b.Reject(Faults(failures)), nil
+			return b.Reject(failures), nil
 		},
 		Batch.Release)
-}
-
-// Faults returns the failures of a kernel as [Batch.Reject] takes them.
-func Faults(failures []vector.Failure) []Fault {
-	faults := make([]Fault, len(failures))
-	for i, failure := range failures {
-		faults[i] = Fault(failure)
-	}
-	return faults
 }
 
 // goOrigin traces a batch back to Go values, which need no reference counting.

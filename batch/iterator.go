@@ -10,8 +10,9 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/marshal"
-	"github.com/weft-data/weft/schema"
+	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/table"
 )
 
@@ -26,17 +27,14 @@ type iteratorSource struct {
 }
 
 // rowType returns the type of the slices' elements: a struct, not a pointer to one.
-func (s *iteratorSource) rowType() (reflect.Type, []schema.Member, error) {
+func (s *iteratorSource) rowType() (reflect.Type, []value.Member, error) {
 	t := s.iterator.Type()
 	if s.iterator.IsNil() || !t.CanSeq() && (!t.CanSeq2() || t.In(0).In(1) != reflect.TypeFor[error]()) {
 		return nil, nil, fmt.Errorf("a %s is no iter.Seq[T] or iter.Seq2[T, error] that can be read", t)
 	}
 	row := t.In(0).In(0)
 	members, err := marshal.Columns(row)
-	if row.Kind() == reflect.Pointer {
-		row = row.Elem()
-	}
-	return row, members, err
+	return gotype.Indirect(row), members, err
 }
 
 func (s *iteratorSource) Open(ctx context.Context, request Request) (Stream, error) {
@@ -48,7 +46,7 @@ func (s *iteratorSource) Open(ctx context.Context, request Request) (Stream, err
 		return nil, errors.New("an iterator can be read only once: collect its rows into a slice to read them again")
 	}
 	chunks := s.chunks(ctx, row)
-	if s.Schema.Len() == 0 && (members == nil || slices.ContainsFunc(members, schema.Member.Open)) {
+	if s.Schema.Len() == 0 && (members == nil || slices.ContainsFunc(members, value.Member.Open)) {
 		return s.openUnknown(ctx, request, chunks)
 	}
 	none, err := tableSource{s.Converter, reflect.Zero(reflect.SliceOf(row)).Interface()}.Open(ctx, request)

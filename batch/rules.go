@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/weft-data/weft/partition"
 )
@@ -45,9 +44,7 @@ func (s Scope) Touched(written []partition.Key) []partition.Key {
 	if s.Scheme.IsZero() {
 		return []partition.Key{{}}
 	}
-	keys := slices.Concat(written, s.Window)
-	slices.SortFunc(keys, partition.Key.Compare)
-	return slices.Compact(keys)
+	return partition.Union(written, s.Window)
 }
 
 // Decide applies the rules that every destination shares, and returns the mode

@@ -43,6 +43,6 @@ func parseStep(have []schema.Field, declarations []*Declaration, stored bool) (S
 		record, failures := plan.Apply(b.RecordBatch)
 		parsed := b.With(record)
 		defer parsed.Release()
-		return parsed.Reject(Faults(failures)), nil
+		return parsed.Reject(failures), nil
 	}}, nil
 }

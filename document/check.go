@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/weft-data/weft/internal/nearest"
 )
 
 // Validate returns everything that keeps a mapping from fitting the descriptor.
@@ -67,7 +69,7 @@ func (c *checker) unknownKeys(d Descriptor, node Node, path string) map[string]b
 	for _, item := range node.Items {
 		if !slices.Contains(names, item.Key) && (item.Key != "type" || d.Type == "") {
 			c.fail(item, join(path, item.Key), "unknown key%s", hint(item.Key, names))
-			meant[Nearest(item.Key, names)] = true
+			meant[nearest.Name(item.Key, names)] = true
 		}
 	}
 	return meant
@@ -194,7 +196,7 @@ func (c *checker) component(option Option, node Node, path string) {
 	at := slices.Index(types, typ.Text)
 	if at < 0 {
 		c.fail(typ, join(path, "type"), "unknown type %q%s", typ.Text, hint(typ.Text, types))
-		at = slices.Index(types, Nearest(typ.Text, types))
+		at = slices.Index(types, nearest.Name(typ.Text, types))
 	}
 	if at >= 0 {
 		c.mapping(option.Variants[at], node, path)

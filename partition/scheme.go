@@ -110,7 +110,7 @@ func (s Scheme) At(t time.Time) TimePartition {
 // Ranges returns a window's periods as few ranges, in order: wall for dates and
 // datetimes, instants for timestamps.
 func (s Scheme) Ranges(window Window) (wall, instants []Range, err error) {
-	for _, key := range slices.SortedFunc(slices.Values(window), Key.Compare) {
+	for _, key := range Union(window) {
 		p, err := s.Period(key)
 		if err != nil {
 			return nil, nil, err

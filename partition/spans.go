@@ -15,7 +15,7 @@ func (s Scheme) ParseWindows(texts []string, now time.Time) (Window, error) {
 			return nil, err
 		}
 		if all = append(all, window...); len(all) > MaxWindow {
-			if all = sorted(all); len(all) > MaxWindow {
+			if all = Union(all); len(all) > MaxWindow {
 				return nil, fmt.Errorf("the windows have more than %d partitions together", MaxWindow)
 			}
 		}
@@ -23,12 +23,7 @@ func (s Scheme) ParseWindows(texts []string, now time.Time) (Window, error) {
 	if len(texts) == 1 {
 		return all, nil
 	}
-	return sorted(all), nil
-}
-
-func sorted(w Window) Window {
-	slices.SortFunc(w, Key.Compare)
-	return slices.Compact(w)
+	return Union(all), nil
 }
 
 // Stretches cuts a window wherever it skips a partition, so that

@@ -38,6 +38,13 @@ func (w Window) Set() map[Key]bool {
 	return set
 }
 
+// Union returns the partitions that are in any of the windows, in order and once each.
+func Union(windows ...Window) Window {
+	keys := slices.Concat(windows...)
+	slices.SortFunc(keys, Key.Compare)
+	return slices.Compact(keys)
+}
+
 // ParseWindow reads a key, "FIRST..LAST" with both included, "yesterday", or
 // "last:N" for the N periods completed before now. A longer period stands for
 // all of the scheme's periods in it, as "2026-03" does for 31 days.

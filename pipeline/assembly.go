@@ -10,6 +10,7 @@ import (
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/config"
 	"github.com/weft-data/weft/document"
+	"github.com/weft-data/weft/internal/overlap"
 	"github.com/weft-data/weft/internal/run"
 	"github.com/weft-data/weft/storage"
 	"github.com/weft-data/weft/storage/local"
@@ -38,18 +39,18 @@ func (a *assembly) finish(ctx context.Context) (*Pipeline, error) {
 	}
 	if a.config.File != "" {
 		// A file outside the root is one that no output can reach.
-		_ = a.env.record(place{fs: local.FileSystem{Base: a.env.builder.Root}, name: a.config.File, shown: a.config.File})
+		_ = a.env.record(overlap.Place{FS: local.FileSystem{Base: a.env.builder.Root}, Name: a.config.File, Shown: a.config.File})
 	}
 	p := &Pipeline{env: a.env, Source: a.source(ctx), Scope: scopeOf(a.config.Sink)}
 	for i, options := range a.config.Processors {
-		p.Processors = append(p.Processors, build(ctx, a, &a.env.builder.Catalog.Processors, schemaRole, fmt.Sprintf("processors[%d]", i), options))
+		p.Processors = append(p.Processors, build(ctx, a, &a.env.builder.Catalog.Processors, overlap.Schema, fmt.Sprintf("processors[%d]", i), options))
 	}
 	at := a.windowPosition()
 	p.Processors, p.AfterWindow = slices.Clip(p.Processors[:at]), p.Processors[at:]
 	p.Sink = a.sink(ctx)
 	p.Scope.Scheme, p.Scope.Window = a.env.Scheme, a.env.Window
-	p.rejects.FS, p.rejects.Path = a.output(ctx, rejectsRole, "rejects", a.config.Rejects)
-	p.reportFS, p.reportPath = a.output(ctx, reportRole, "report", a.config.Report)
+	p.rejects.FS, p.rejects.Path = a.output(ctx, overlap.Rejects, "rejects", a.config.Rejects)
+	p.reportFS, p.reportPath = a.output(ctx, overlap.Report, "report", a.config.Report)
 	if a.config.MaxRejects != "" {
 		var err error
 		p.rejects.Max, err = run.ParseLimit(a.config.MaxRejects)
@@ -72,14 +73,14 @@ func (a *assembly) windowPosition() int {
 }
 
 func (a *assembly) source(ctx context.Context) batch.Source {
-	return build(ctx, a, &a.env.builder.Catalog.Sources, sourceRole, "source", a.config.Source)
+	return build(ctx, a, &a.env.builder.Catalog.Sources, overlap.Source, "source", a.config.Source)
 }
 
 func (a *assembly) sink(ctx context.Context) batch.Sink {
-	return build(ctx, a, &a.env.builder.Catalog.Sinks, sinkRole, "sink", a.config.Sink)
+	return build(ctx, a, &a.env.builder.Catalog.Sinks, overlap.Sink, "sink", a.config.Sink)
 }
 
-func build[T any](ctx context.Context, a *assembly, entries *Entries[T], use role, path string, options document.Node) (component T) {
+func build[T any](ctx context.Context, a *assembly, entries *Entries[T], use overlap.Role, path string, options document.Node) (component T) {
 	entry, known := entries.Lookup(options.Get("type").Text)
 	if !known {
 		a.fail(options, path, fmt.Errorf("the catalog has no type %q", options.Get("type").Text))
@@ -100,7 +101,7 @@ func build[T any](ctx context.Context, a *assembly, entries *Entries[T], use rol
 }
 
 // output locates the rejects file or the report.
-func (a *assembly) output(ctx context.Context, use role, key, path string) (fs storage.FileSystem, name string) {
+func (a *assembly) output(ctx context.Context, use overlap.Role, key, path string) (fs storage.FileSystem, name string) {
 	if path == "" {
 		return nil, ""
 	}

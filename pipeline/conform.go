@@ -7,6 +7,7 @@ import (
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/config"
 	"github.com/weft-data/weft/document"
+	"github.com/weft-data/weft/internal/overlap"
 	"github.com/weft-data/weft/process"
 	"github.com/weft-data/weft/schema"
 	"github.com/weft-data/weft/schemafile"
@@ -94,7 +95,7 @@ func declaredSchema(ctx context.Context, env *Env, options document.Node) (schem
 // CheckSchemaFiles returns the mistakes in the schema files that a pipeline file
 // names, so that they can be listed with its own when it cannot be built.
 func (b Builder) CheckSchemaFiles(ctx context.Context, root document.Node) error {
-	env := &Env{builder: b, role: schemaRole}
+	env := &Env{builder: b, role: overlap.Schema}
 	var errs []error
 	for _, options := range root.Get("processors").Items {
 		if options.Get("type").Text != conformType || options.Has("columns") || options.Get("schema").Text == "" {

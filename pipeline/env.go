@@ -10,6 +10,7 @@ import (
 	"github.com/weft-data/weft/connector/files"
 	"github.com/weft-data/weft/document"
 	"github.com/weft-data/weft/format"
+	"github.com/weft-data/weft/internal/overlap"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/storage"
 	"github.com/weft-data/weft/storage/local"
@@ -24,9 +25,9 @@ type Env struct {
 
 	builder Builder
 	closers []io.Closer
-	files   *files.Source // the source, if it is files, so that no output overwrites them
-	role    role          // of the component being built
-	places  []place       // every file and directory that a component has asked for
+	files   *files.Source   // the source, if it is files, so that no output overwrites them
+	role    overlap.Role    // of the component being built
+	places  []overlap.Place // every file and directory that a component has asked for
 }
 
 // Formats returns the catalog's formats.
@@ -65,7 +66,7 @@ func (e *Env) Locate(ctx context.Context, options document.Node, path string) (s
 	if err != nil {
 		return nil, "", err
 	}
-	return fs, name, e.record(place{fs: fs, name: name, shown: path})
+	return fs, name, e.record(overlap.Place{FS: fs, Name: name, Shown: path})
 }
 
 func urlScheme(path string) string {
@@ -80,10 +81,22 @@ func urlScheme(path string) string {
 // by itself, such as an SQLite database. It refuses one outside the builder's root.
 func (e *Env) LocalPath(path string) (string, error) {
 	root := local.FileSystem{Base: e.builder.Root}
-	if err := e.record(place{fs: root, name: path, shown: path, shared: true}); err != nil {
+	if err := e.record(overlap.Place{FS: root, Name: path, Shown: path, Shared: true}); err != nil {
 		return "", err
 	}
 	return root.Resolve(path)
+}
+
+// record notes a place, and refuses one that leaves its base directory.
+func (e *Env) record(p overlap.Place) error {
+	if disk, ok := p.FS.(local.FileSystem); ok && disk.Base != "" {
+		if _, err := disk.RealPath(p.Name); err != nil {
+			return err
+		}
+	}
+	p.Role = e.role
+	e.places = append(e.places, p)
+	return nil
 }
 
 const localType = "local"

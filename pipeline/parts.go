@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/weft-data/weft/config"
+	"github.com/weft-data/weft/internal/overlap"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/storage"
 )
@@ -41,13 +42,13 @@ func (b Builder) CreateReport(ctx context.Context, c *config.Config, window part
 	a.source(ctx)
 	a.sink(ctx)
 	if c.File != "" {
-		a.output(ctx, pipelineRole, "", c.File)
+		a.output(ctx, overlap.Pipeline, "", c.File)
 	}
 	a.errs = nil
-	store, name := a.output(ctx, reportRole, "report", c.Report)
+	store, name := a.output(ctx, overlap.Report, "report", c.Report)
 	done = func() error { return closeAll(a.env.closers) }
 	if err = a.err(); err == nil {
-		err = protect(ctx, a.env.places, reportRole)
+		err = overlap.Check(ctx, a.env.places, overlap.Report)
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, done())
@@ -62,10 +63,10 @@ func (b Builder) CreateReport(ctx context.Context, c *config.Config, window part
 // DestinationExists reports whether the file or directory that the sink writes is there.
 func (p *Pipeline) DestinationExists(ctx context.Context) (bool, error) {
 	for _, out := range p.env.places {
-		if out.role != sinkRole {
+		if out.Role != overlap.Sink {
 			continue
 		}
-		_, err := out.fs.Stat(ctx, out.name)
+		_, err := out.FS.Stat(ctx, out.Name)
 		if errors.Is(err, fs.ErrNotExist) {
 			break
 		}

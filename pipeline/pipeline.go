@@ -11,6 +11,7 @@ import (
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/config"
 	"github.com/weft-data/weft/connector/files"
+	"github.com/weft-data/weft/internal/overlap"
 	"github.com/weft-data/weft/internal/run"
 	"github.com/weft-data/weft/storage"
 )
@@ -49,7 +50,7 @@ func (p *Pipeline) Check(ctx context.Context) (Report, error) {
 
 // Plan settles the schema and asks the sink what Run would do. It writes nothing.
 func (p *Pipeline) Plan(ctx context.Context) (Report, error) {
-	if err := p.protect(ctx, reportRole, sinkRole, rejectsRole); err != nil {
+	if err := p.protect(ctx, overlap.Report, overlap.Sink, overlap.Rejects); err != nil {
 		return Report{}, err
 	}
 	return run.Plan(ctx, p.job())
@@ -71,7 +72,7 @@ func (p *Pipeline) job() run.Job {
 
 func (p *Pipeline) run(ctx context.Context, job run.Job) (Report, error) {
 	report := Report{Notices: []batch.Notice{}}
-	if err := p.protect(ctx, reportRole); err != nil {
+	if err := p.protect(ctx, overlap.Report); err != nil {
 		return report, err
 	}
 	// The report's file comes first, so that a bad path fails before any commit.
@@ -83,7 +84,7 @@ func (p *Pipeline) run(ctx context.Context, job run.Job) (Report, error) {
 			return report, fmt.Errorf("cannot write the report: %w", err)
 		}
 	}
-	err := p.protect(ctx, sinkRole, rejectsRole)
+	err := p.protect(ctx, overlap.Sink, overlap.Rejects)
 	if err == nil {
 		report, err = run.Run(ctx, job)
 	}
@@ -93,18 +94,18 @@ func (p *Pipeline) run(ctx context.Context, job run.Job) (Report, error) {
 	return report, err
 }
 
-func (p *Pipeline) protect(ctx context.Context, outputs ...role) error {
+func (p *Pipeline) protect(ctx context.Context, outputs ...overlap.Role) error {
 	for _, output := range outputs {
-		if err := protect(ctx, p.env.places, output); err != nil {
+		if err := overlap.Check(ctx, p.env.places, output); err != nil {
 			return err
 		}
 	}
 	// Only the source knows the file behind a redirected standard input.
 	for _, out := range p.env.places {
-		if p.env.files == nil || !slices.Contains(outputs, out.role) {
+		if p.env.files == nil || !slices.Contains(outputs, out.Role) {
 			continue
 		}
-		if err := p.env.files.Protect(ctx, files.At(out.fs, out.name), out.role.String()); errors.Is(err, files.ErrRefused) {
+		if err := p.env.files.Protect(ctx, files.At(out.FS, out.Name), out.Role.String()); errors.Is(err, files.ErrRefused) {
 			return err
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/nearest"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
@@ -75,27 +75,14 @@ func (c catalog) find(name string) (column, error) {
 }
 
 func missingColumn(name string, known []string) error {
-	near, found := nearest(name, known)
+	near := nearest.Name(name, known)
 	switch {
-	case !found:
+	case near == "":
 		return fmt.Errorf("there is no column %q; the input has %s", name, value.ListNames(known))
 	case looselySame(name, near): // a source that took the hint has left the other columns out
 		return fmt.Errorf("there is no column %q (did you mean %q?)", name, near)
 	}
 	return fmt.Errorf("there is no column %q (did you mean %q?); the input has %s", name, near, value.ListNames(known))
-}
-
-func nearest(name string, known []string) (best string, found bool) {
-	limit := min((len(name)+1)/3, 3)
-	for _, candidate := range known {
-		if len(candidate) > len(name)+limit || len(candidate) < len(name)-limit {
-			continue
-		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); distance <= limit {
-			best, found, limit = candidate, true, distance-1
-		}
-	}
-	return best, found
 }
 
 // project returns the step that outputs the given columns under their names.

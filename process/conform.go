@@ -94,7 +94,7 @@ func conformStep(plan *vector.Conform) batch.Step {
 		record, failures := plan.Apply(b.RecordBatch)
 		conformed := b.With(record)
 		defer conformed.Release()
-		return conformed.Reject(batch.Faults(failures)), nil
+		return conformed.Reject(failures), nil
 	}}
 }
 

@@ -16,6 +16,7 @@ type Field struct {
 	// "percent", "epoch_s" or "epoch_ms".
 	Format string
 	// OrISO lets dates and times with a Format also come in ISO 8601, as Weft writes them.
+	// A value that the two read differently is refused.
 	OrISO bool
 	// Zone is the IANA zone in which times without an offset were taken.
 	Zone string

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"reflect"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
@@ -20,9 +21,9 @@ type Column struct {
 // NewColumn returns a column that shares the given slice. T may be any type that a
 // struct's field may have. The column is nullable if T can be nil.
 func NewColumn[T any](name string, values []T) Column {
-	member, err := schema.MemberOf(name, reflect.TypeFor[T]())
+	member, err := value.MemberOf(name, reflect.TypeFor[T]())
 	c := Column{field: member.Field, values: reflect.ValueOf(values), err: err}
-	if err != nil || !member.Open() && schema.ShapeOf(member.GoType) == schema.ScalarShape {
+	if err != nil || !member.Open() && gotype.ShapeOf(member.GoType) == gotype.Scalar {
 		return c
 	}
 	for row := range values {
@@ -58,14 +59,24 @@ func (c Column) WithNulls(nulls []bool) Column {
 func (c Column) Field() schema.Field { return c.field }
 
 // Len returns the number of values.
-func (c Column) Len() int { return c.values.Len() }
+func (c Column) Len() int {
+	if !c.values.IsValid() {
+		return 0
+	}
+	return c.values.Len()
+}
 
 // Data returns the Go slice, and the marks given to [Column.WithNulls], if any.
-func (c Column) Data() (values any, nulls []bool) { return c.values.Interface(), c.nulls }
+func (c Column) Data() (values any, nulls []bool) {
+	if !c.values.IsValid() {
+		return nil, nil
+	}
+	return c.values.Interface(), c.nulls
+}
 
 // IsNull reports whether a row's value is null.
 func (c Column) IsNull(row int) bool {
-	return c.nulls != nil && c.nulls[row] || schema.CanBeNull(c.values.Type().Elem()) && c.Value(row) == nil
+	return c.nulls != nil && c.nulls[row] || gotype.CanBeNull(c.values.Type().Elem()) && c.Value(row) == nil
 }
 
 // Value returns one value in the Go form of its type.

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
@@ -63,7 +64,7 @@ func Values[T any](f *Frame, name string) ([]T, error) {
 		return nil, fmt.Errorf("the column %q is a %s, not a %T", name, column.values.Type(), values)
 	}
 	for row, null := range column.nulls {
-		if null && (!schema.CanBeNull(reflect.TypeFor[T]()) || !column.values.Index(row).IsZero()) {
+		if null && (!gotype.CanBeNull(reflect.TypeFor[T]()) || !column.values.Index(row).IsZero()) {
 			return nil, misfit(row, name, nil, fmt.Errorf("is null, which a %T cannot show: Column.Data returns the values with their null marks", values))
 		}
 	}

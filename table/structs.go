@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
@@ -33,23 +34,16 @@ func (structsRepresentation) Key() string { return "structs" }
 
 func (structsRepresentation) Matches(data any) bool {
 	t := reflect.TypeOf(data)
-	return t != nil && t.Kind() == reflect.Slice && schema.ShapeOf(rowType(t)) == schema.StructShape
+	return t != nil && t.Kind() == reflect.Slice && gotype.ShapeOf(gotype.Indirect(t.Elem())) == gotype.Struct
 }
 
-func rowType(slice reflect.Type) reflect.Type {
-	if slice.Elem().Kind() == reflect.Pointer {
-		return slice.Elem().Elem()
-	}
-	return slice.Elem()
-}
-
-func membersOf(data any) ([]schema.Member, error) {
-	return schema.Members(rowType(reflect.TypeOf(data)))
+func membersOf(data any) ([]value.Member, error) {
+	return value.Members(gotype.Indirect(reflect.TypeOf(data).Elem()))
 }
 
 func (structsRepresentation) Schema(data any) (schema.Schema, bool) {
 	members, err := membersOf(data)
-	return schema.New(schema.MemberFields(members)...), err == nil
+	return schema.New(value.MemberFields(members)...), err == nil
 }
 
 func (r structsRepresentation) Columns(data any) []string {
@@ -62,7 +56,7 @@ func (structsRepresentation) ToRows(data any) (Rows, error) {
 	if err != nil {
 		return Rows{}, err
 	}
-	slice, fields := reflect.ValueOf(data), schema.MemberFields(members)
+	slice, fields := reflect.ValueOf(data), value.MemberFields(members)
 	rows := Rows{Columns: schema.Names(fields), Values: make([][]any, slice.Len())}
 	for row := range rows.Values {
 		rows.Values[row] = make([]any, len(members))
@@ -86,7 +80,7 @@ func (structsRepresentation) FromRows(rows Rows) (any, error) {
 	var fields []reflect.StructField
 	for i, column := range rows.fields() {
 		form := value.GoForm(column.Type.Kind)
-		if !column.NotNull && !schema.CanBeNull(form) {
+		if !column.NotNull && !gotype.CanBeNull(form) {
 			form = reflect.PointerTo(form)
 		}
 		tag := fmt.Sprintf("weft:%q", fmt.Sprintf("'%s',type=%s", column.Name, column.Type))
@@ -111,7 +105,7 @@ func fillStructs(sliceType reflect.Type, rows Rows) (any, error) {
 	if rows.Len() == 0 && len(rows.Columns) == 0 {
 		return slice.Interface(), nil
 	}
-	members, err := schema.Members(rowType(sliceType))
+	members, err := value.Members(gotype.Indirect(sliceType.Elem()))
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +115,7 @@ func fillStructs(sliceType reflect.Type, rows Rows) (any, error) {
 	}
 	for row, values := range rows.Values {
 		if slice.Index(row).Kind() == reflect.Pointer {
-			slice.Index(row).Set(reflect.New(rowType(sliceType)))
+			slice.Index(row).Set(reflect.New(gotype.Indirect(sliceType.Elem())))
 		}
 		for i, from := range aligned.From {
 			v := aligned.Fill[i]
@@ -143,7 +137,7 @@ func (structsRepresentation) Filter(data any, keep Condition) (any, error) {
 		return nil, err
 	}
 	slice := reflect.ValueOf(data)
-	member := &members[slices.IndexFunc(members, func(m schema.Member) bool { return m.Name == keep.Column })]
+	member := &members[slices.IndexFunc(members, func(m value.Member) bool { return m.Name == keep.Column })]
 	positions, err := keep.Positions(slice.Len(), func(row int) (any, error) { return value.MemberValue(slice.Index(row), member) })
 	return takeSlice(slice, positions).Interface(), err
 }

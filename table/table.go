@@ -24,7 +24,8 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-// Table is data bound to its representation. Make one with [From].
+// Table is data bound to its representation. Make one with [From]: the zero Table
+// has no key and no columns, and every use of its rows is an error.
 type Table struct {
 	registry       *Registry
 	representation Representation
@@ -32,8 +33,15 @@ type Table struct {
 	notices        []string
 }
 
+var errZeroTable = errors.New("the zero Table holds no data: make one with table.From")
+
 // Key names the representation.
-func (t Table) Key() string { return t.representation.Key() }
+func (t Table) Key() string {
+	if t.representation == nil {
+		return ""
+	}
+	return t.representation.Key()
+}
 
 // Data returns the data in its own Go type.
 func (t Table) Data() any { return t.data }
@@ -42,7 +50,12 @@ func (t Table) Data() any { return t.data }
 func (t Table) Notices() []string { return slices.Clip(t.notices) }
 
 // Columns returns the names of the columns in order.
-func (t Table) Columns() []string { return t.representation.Columns(t.data) }
+func (t Table) Columns() []string {
+	if t.representation == nil {
+		return nil
+	}
+	return t.representation.Columns(t.data)
+}
 
 // Schema returns the types that the data declares, without looking at any value.
 // Plain rows declare none: see [Table.Columns] and [Table.Infer].
@@ -55,6 +68,9 @@ func (t Table) Schema() (s schema.Schema, known bool) {
 
 // Rows returns the table row by row. A row that lacks a column has nil there.
 func (t Table) Rows() (Rows, error) {
+	if t.representation == nil {
+		return Rows{}, errZeroTable
+	}
 	rows, err := t.representation.ToRows(t.data)
 	if err != nil {
 		return Rows{}, err
@@ -78,6 +94,9 @@ func (t Table) Frame() (*Frame, error) {
 // To returns the data in the representation with the given key: the data itself if
 // it is already there, and otherwise a copy.
 func (t Table) To(key string) (any, error) {
+	if t.representation == nil {
+		return nil, errZeroTable
+	}
 	if key == t.Key() {
 		return t.data, nil
 	}

@@ -261,3 +261,22 @@ func TestFrame(t *testing.T) {
 	_, err = table.NewFrame(table.NewColumn("a", ids), table.NewColumn("a", ids))
 	expectError(t, err, "twice")
 }
+
+func TestTheZeroTableIsAnError(t *testing.T) {
+	var zero table.Table
+	if _, known := zero.Schema(); known || zero.Key() != "" || zero.Columns() != nil || (table.Column{}).Len() != 0 {
+		t.Error("the zero Table claims to hold something")
+	}
+	some, _ := table.From([]map[string]any{{"a": 1}})
+	failure := func(_ any, err error) error { return err }
+	for i, err := range []error{
+		failure(zero.Rows()), failure(zero.Frame()), failure(zero.To("")), failure(zero.To("rows")), failure(zero.Infer()),
+		failure(zero.Union()), failure(zero.FilterEq("a", 1)), failure(zero.FilterRange("a", 1, 2)),
+		failure(zero.Reconcile(schema.Schema{}, table.Rules{})), failure(zero.Concat(some)), failure(some.Concat(zero)),
+		failure(table.Structs[struct{ A int }](zero)),
+	} {
+		if err == nil || !strings.Contains(err.Error(), "table.From") {
+			t.Errorf("call %d gave %v", i, err)
+		}
+	}
+}

@@ -4,10 +4,10 @@ package files
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os"
 
+	"github.com/weft-data/weft/internal/overlap"
 	"github.com/weft-data/weft/storage"
 	"github.com/weft-data/weft/storage/local"
 )
@@ -64,9 +64,6 @@ func (borrowed) Discard() error { return nil }
 
 // ErrRefused marks a write that was refused before it began, because it would
 // probably destroy something that the user wants to keep.
-var ErrRefused = errors.New("refused")
+var ErrRefused = overlap.ErrRefused
 
-type refusal string
-
-func (r refusal) Error() string      { return string(r) }
-func (refusal) Is(target error) bool { return target == ErrRefused }
+type refusal = overlap.Refusal

@@ -11,6 +11,7 @@ import (
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/format/builtin"
+	"github.com/weft-data/weft/internal/overlap"
 	"github.com/weft-data/weft/storage"
 )
 
@@ -162,7 +163,7 @@ func (s *Source) Protect(ctx context.Context, output Location, role string) erro
 	}
 	for _, in := range s.inputs {
 		if in.ID == info.ID {
-			return refusal(fmt.Sprintf("%s, %s, is the same file as the source %s: write to another name", role, output, in.Name()))
+			return overlap.Refuse(role, output.name, overlap.SameFile, overlap.Source, in.Name())
 		}
 	}
 	return nil

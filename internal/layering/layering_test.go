@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"batch/batchtest", "connector/internal/sqltest", "internal/testenv"},
 	{"internal/run"},
 	{"connector"},
-	{"internal/route", "internal/merge"},
+	{"internal/overlap", "internal/route", "internal/merge"},
 	{"format/builtin"},
 	{"format/csvfmt", "format/jsonfmt", "format/parquetfmt", "format/ipcfmt", "format/xlsxfmt"},
 	{"internal/grid"},
@@ -33,12 +33,13 @@ var layers = [][]string{
 	{"storage", "document"},
 	{"batch"},
 	{"internal/marshal"},
-	{"internal/vector", "internal/parallel", "internal/bytescan", "internal/oscall"},
+	{"internal/vector", "internal/parallel", "internal/bytescan", "internal/oscall", "internal/nearest"},
 	{"table/gonum"},
 	{"partition"},
 	{"table"},
 	{"internal/value"},
 	{"schema"},
+	{"internal/gotype"},
 }
 
 // core is the first layer that may use only the standard library.

@@ -6,9 +6,9 @@ import (
 	"unsafe"
 
 	"github.com/weft-data/weft/internal/bytescan"
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
-	"github.com/weft-data/weft/schema"
 )
 
 // bulk is a [put] for n values that lie stride bytes apart.
@@ -17,7 +17,7 @@ type bulk func(c *vector.Column, first unsafe.Pointer, stride uintptr, n int) bo
 // compileBulk serves the commonest Go types, for a column that has a put. It returns nil for the others.
 func compileBulk(from reflect.Type) bulk {
 	switch size := from.Size(); {
-	case schema.ShapeOf(from) != schema.ScalarShape && from != reflect.TypeFor[value.Date]():
+	case gotype.ShapeOf(from) != gotype.Scalar && from != reflect.TypeFor[value.Date]():
 		return nil
 	case from.Kind() == reflect.String:
 		return bulkStrings

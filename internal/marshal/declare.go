@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
@@ -14,10 +15,10 @@ import (
 // It leaves out what inference serves better: a time.Time takes dates, datetimes and
 // timestamps in any unit. A nested struct names only some of the input's fields, so it
 // declares those and not the column as a whole.
-func Declared(members []schema.Member) (fields []schema.Field, rename func([]string) []string) {
+func Declared(members []value.Member) (fields []schema.Field, rename func([]string) []string) {
 	var partial []string
 	for _, m := range members {
-		if isLooseMap(m.GoType) && !m.Typed {
+		if gotype.IsLooseMap(m.GoType) && !m.Typed {
 			m.Type, m.Least = schema.JSON.Type(), schema.JSON.Type()
 		}
 		if field, ok := declared(m.Field, m.Least); ok {
@@ -58,8 +59,8 @@ func declared(f schema.Field, least schema.Type) (_ schema.Field, ok bool) {
 		}
 	case kind.IsNested():
 		var inner []schema.Field
-		for i, child := range f.Type.Fields {
-			if child, ok := declared(child, least.Fields[i].Type); ok {
+		for i := range f.Type.Fields {
+			if child, ok := declared(*value.Inherited(&f, i), least.Fields[i].Type); ok {
 				inner = append(inner, child)
 			}
 		}

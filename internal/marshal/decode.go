@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
@@ -27,7 +28,7 @@ type Decoder struct {
 
 // field is the plan for one field of a struct.
 type field struct {
-	*schema.Member
+	*value.Member
 	from   int          // the column's position, or -1
 	fill   any          // when there is no such column
 	cast   *vector.Cast // brings the column to typ, if it is not there
@@ -38,19 +39,14 @@ type field struct {
 
 // Columns returns the columns that a row type names, or none for map[string]any
 // and table.Record, which take them all.
-func Columns(row reflect.Type) ([]schema.Member, error) {
+func Columns(row reflect.Type) ([]value.Member, error) {
 	switch {
-	case isLooseMap(row) || row == reflect.TypeFor[value.Record]():
+	case gotype.IsLooseMap(row) || row == reflect.TypeFor[value.Record]():
 		return nil, nil
-	case schema.ShapeOf(structOf(row)) != schema.StructShape:
+	case gotype.ShapeOf(gotype.Indirect(row)) != gotype.Struct:
 		return nil, fmt.Errorf("a row is a struct, a pointer to one, a map[string]any or a table.Record, not %s", row)
 	}
-	return schema.Members(structOf(row))
-}
-
-// isLooseMap reports whether t is map[string]any, under any name.
-func isLooseMap(t reflect.Type) bool {
-	return reflect.TypeFor[map[string]any]().AssignableTo(t) && t.Kind() == reflect.Map
+	return value.Members(gotype.Indirect(row))
 }
 
 // NewDecoder fails when the row type needs a column that the schema lacks.
@@ -79,7 +75,7 @@ func NewDecoder(row reflect.Type, from schema.Schema, reconcile bool) (*Decoder,
 func (d *Decoder) plan(f *field, have schema.Type) (err error) {
 	f.typ = have
 	if numbers := have.Kind.IsNumber() && f.Type.Kind.IsNumber(); numbers && !f.Open() && !have.Equal(f.Type) &&
-		(f.Typed || schema.ShapeOf(structOf(f.GoType)) == schema.ScalarShape) {
+		(f.Typed || gotype.ShapeOf(gotype.Indirect(f.GoType)) == gotype.Scalar) {
 		to := f.Field
 		to.NotNull, f.typ = false, f.Type
 		f.cast, err = vector.NewCast(have, to, vector.Rules{Rules: d.rules})
@@ -87,7 +83,7 @@ func (d *Decoder) plan(f *field, have schema.Type) (err error) {
 	if have.Kind == schema.DateTime && f.Type.Kind == schema.Timestamp && f.Zone == "" && !f.Typed {
 		d.InUTC = append(d.InUTC, f.Name)
 	}
-	f.getter, f.offset = compileMemberGet(f.typ, structOf(d.row), f.Member)
+	f.getter, f.offset = compileMemberGet(f.typ, gotype.Indirect(d.row), f.Member)
 	return err
 }
 

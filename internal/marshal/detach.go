@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/schema"
 )
 
@@ -19,7 +20,7 @@ func Refers(t reflect.Type) bool {
 	case reflect.Struct:
 		return len(referringFields(t)) > 0
 	}
-	return schema.CanBeNull(t)
+	return gotype.CanBeNull(t)
 }
 
 var referringCache sync.Map // a struct type to []int

@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
@@ -101,7 +102,7 @@ func FromFrame(frame *table.Frame) *Table {
 // FromStructs encodes a slice of structs, or of pointers to them. Where a field
 // leaves its type open, all its values decide.
 func FromStructs(slice reflect.Value) (*Table, error) {
-	members, err := schema.Members(structOf(slice.Type().Elem()))
+	members, err := value.Members(gotype.Indirect(slice.Type().Elem()))
 	columns := make([]column, len(members))
 	for i := range members {
 		m := &members[i]
@@ -112,17 +113,10 @@ func FromStructs(slice reflect.Value) (*Table, error) {
 	return newTable(slice.Len(), columns, exact), err
 }
 
-func structOf(row reflect.Type) reflect.Type {
-	if row.Kind() == reflect.Pointer {
-		return row.Elem()
-	}
-	return row
-}
-
-func memberColumn(slice reflect.Value, m *schema.Member, to schema.Field) column {
+func memberColumn(slice reflect.Value, m *value.Member, to schema.Field) column {
 	c := column{field: streamField(to), memory: memoryOf(slice)}
 	c.value = func(row int) (any, error) { return value.MemberValue(slice.Index(row), m) }
-	c.put, c.memory.offset = compileMemberPut(structOf(slice.Type().Elem()), m, c.field)
+	c.put, c.memory.offset = compileMemberPut(gotype.Indirect(slice.Type().Elem()), m, c.field)
 	c.memory.indirect = slice.Type().Elem().Kind() == reflect.Pointer
 	c.addBulk(m.GoType)
 	return c

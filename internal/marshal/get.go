@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
@@ -29,7 +30,7 @@ func compileGet(from schema.Type, to reflect.Type, zoned bool) getter {
 	if valid == nil {
 		return nil
 	}
-	nullable := schema.CanBeNull(to)
+	nullable := gotype.CanBeNull(to)
 	return func(a arrow.Array) get {
 		get := valid(a)
 		if a.NullN() == 0 {
@@ -46,31 +47,31 @@ func compileGet(from schema.Type, to reflect.Type, zoned bool) getter {
 }
 
 func compileValidGet(from schema.Type, to reflect.Type, zoned bool) getter {
-	switch shape, kind := schema.ShapeOf(to), from.Kind; {
-	case shape == schema.PointerShape:
+	switch shape, kind := gotype.ShapeOf(to), from.Kind; {
+	case shape == gotype.Pointer:
 		return getPointer(compileValidGet(from, to.Elem(), zoned), to.Elem())
-	case shape == schema.NullShape:
+	case shape == gotype.Null:
 		return getNull(compileValidGet(from, to.Field(0).Type, zoned), to.Field(1).Offset)
-	case shape == schema.ScalarShape && schema.ScalarKind(to.Kind()) == kind:
+	case shape == gotype.Scalar && value.ScalarKind(to.Kind()) == kind:
 		return getScalar(kind, to.Size())
 	case to == timeType && (kind == schema.Timestamp || kind == schema.DateTime && !zoned):
 		return getEach(func(ticks int64) time.Time { return value.InstantAt(ticks, from.Unit) })
 	case to == timeType && kind == schema.Date && !zoned:
 		return getEach(value.Date.Time)
-	case shape == schema.ValueShape && to == value.GoForm(kind):
+	case shape == gotype.Value && to == value.GoForm(kind):
 		return getValue(from)
-	case shape == schema.BytesShape && to.Kind() == reflect.Slice && kind == schema.Bytes:
+	case shape == gotype.Bytes && to.Kind() == reflect.Slice && kind == schema.Bytes:
 		return getBytes
-	case shape == schema.ListShape && to.Kind() == reflect.Slice && kind == schema.List:
+	case shape == gotype.List && to.Kind() == reflect.Slice && kind == schema.List:
 		return getList(compileGet(from.Elem(), to.Elem(), zoned), to.Elem())
-	case shape == schema.StructShape && kind == schema.Struct:
+	case shape == gotype.Struct && kind == schema.Struct:
 		return getStruct(from.Fields, to)
 	}
 	return nil
 }
 
 // compileMemberGet serves a struct's field, and gives its offset.
-func compileMemberGet(from schema.Type, holder reflect.Type, m *schema.Member) (getter, uintptr) {
+func compileMemberGet(from schema.Type, holder reflect.Type, m *value.Member) (getter, uintptr) {
 	offset, direct := offsetOf(holder, m.Index)
 	if !direct || m.Typed && (!m.Type.Equal(from) || from.Kind.IsNested()) {
 		return nil, 0
@@ -226,11 +227,11 @@ func getList(elements getter, element reflect.Type) getter {
 }
 
 func getStruct(from []schema.Field, to reflect.Type) getter {
-	members, err := schema.Members(to)
+	members, err := value.Members(to)
 	if err != nil {
 		return nil
 	}
-	positions := schema.Match(schema.Names(schema.MemberFields(members)), schema.Names(from))
+	positions := schema.Match(schema.Names(value.MemberFields(members)), schema.Names(from))
 	getters, offsets := make([]getter, len(members)), make([]uintptr, len(members))
 	for i, at := range positions {
 		if at < 0 {

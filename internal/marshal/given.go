@@ -5,17 +5,18 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
 
 // StructsAs is like [FromStructs] for a given schema, which must have all the struct's columns.
 func StructsAs(slice reflect.Value, to schema.Schema, rules value.Rules) (*Table, error) {
-	members, err := schema.Members(structOf(slice.Type().Elem()))
+	members, err := value.Members(gotype.Indirect(slice.Type().Elem()))
 	if err != nil {
 		return nil, err
 	}
-	aligned, err := value.Align(schema.Names(schema.MemberFields(members)), to.Fields(), value.Rules{})
+	aligned, err := value.Align(schema.Names(value.MemberFields(members)), to.Fields(), value.Rules{})
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/weft-data/weft/batch/batchtest"
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/marshal"
-	"github.com/weft-data/weft/schema"
 	"github.com/weft-data/weft/table"
 )
 
@@ -68,8 +68,8 @@ func fill(r *rand.Rand, v reflect.Value, fine bool) {
 		}
 	}
 	switch {
-	case schema.CanBeNull(v.Type()) && r.Intn(3) == 0:
-	case schema.ShapeOf(v.Type()) == schema.NullShape:
+	case gotype.CanBeNull(v.Type()) && r.Intn(3) == 0:
+	case gotype.ShapeOf(v.Type()) == gotype.Null:
 		fill(r, v.Field(0), fine)
 		v.Field(1).SetBool(true)
 	case v.Kind() == reflect.Pointer:

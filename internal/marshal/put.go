@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
@@ -30,30 +31,30 @@ var timeType = reflect.TypeFor[time.Time]()
 
 // compilePut returns nil when it knows no short cut.
 func compilePut(from reflect.Type, to schema.Field) put {
-	switch shape, kind := schema.ShapeOf(from), to.Type.Kind; {
-	case shape == schema.PointerShape:
+	switch shape, kind := gotype.ShapeOf(from), to.Type.Kind; {
+	case shape == gotype.Pointer:
 		return putPointer(compilePut(from.Elem(), to), to.NotNull)
-	case shape == schema.NullShape:
+	case shape == gotype.Null:
 		return putNull(compilePut(from.Field(0).Type, to), from.Field(1).Offset, to.NotNull)
-	case shape == schema.ScalarShape && schema.ScalarKind(from.Kind()) == kind:
+	case shape == gotype.Scalar && value.ScalarKind(from.Kind()) == kind:
 		return putScalar(kind, from.Size())
-	case shape == schema.ValueShape && from == value.GoForm(kind):
+	case shape == gotype.Value && from == value.GoForm(kind):
 		return putValue(to.Type)
-	case shape == schema.BytesShape && from.Kind() == reflect.Slice && kind == schema.Bytes:
+	case shape == gotype.Bytes && from.Kind() == reflect.Slice && kind == schema.Bytes:
 		return putUnlessNil(to.NotNull, func(c *vector.Column, p unsafe.Pointer) bool {
 			c.AppendBytes(*(*[]byte)(p))
 			return true
 		})
-	case shape == schema.ListShape && from.Kind() == reflect.Slice && kind == schema.List:
+	case shape == gotype.List && from.Kind() == reflect.Slice && kind == schema.List:
 		return putList(compilePut(from.Elem(), to.Type.Fields[0]), from.Elem().Size(), to.NotNull)
-	case shape == schema.StructShape && kind == schema.Struct:
+	case shape == gotype.Struct && kind == schema.Struct:
 		return putStruct(from, to.Type.Fields)
 	}
 	return nil
 }
 
 // compileMemberPut serves a struct's field, and gives its offset.
-func compileMemberPut(holder reflect.Type, m *schema.Member, to schema.Field) (put, uintptr) {
+func compileMemberPut(holder reflect.Type, m *value.Member, to schema.Field) (put, uintptr) {
 	offset, direct := offsetOf(holder, m.Index)
 	switch {
 	case !direct || m.Typed && (!m.Type.Equal(to.Type) || m.Type.Kind.IsNested()):
@@ -191,7 +192,7 @@ func putList(element put, size uintptr, notNull bool) put {
 }
 
 func putStruct(from reflect.Type, to []schema.Field) put {
-	members, err := schema.Members(from)
+	members, err := value.Members(from)
 	if err != nil || len(members) != len(to) {
 		return nil
 	}

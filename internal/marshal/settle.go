@@ -13,7 +13,7 @@ import (
 // settle finds the type of an open field. It lets the short cut try each value in the
 // narrowest type, and widens that for those declined. Only when this leads nowhere
 // does it look at every value in the slow way.
-func settle(slice reflect.Value, m *schema.Member) column {
+func settle(slice reflect.Value, m *value.Member) column {
 	field := m.Field
 	field.Type = m.Least
 	var declined []int

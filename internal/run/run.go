@@ -103,6 +103,12 @@ type plan struct {
 
 // prepare asks the sink first, since its existing columns decide how text is parsed.
 func prepare(ctx context.Context, job Job) (plan, error) {
+	switch {
+	case job.Source == nil:
+		return plan{}, errors.New("the source is nil")
+	case job.Sink == nil:
+		return plan{}, errors.New("the sink is nil")
+	}
 	var heard notices
 	target, err := job.Sink.Describe(batch.WithNotices(ctx, heard.add), job.Scope)
 	if err != nil {

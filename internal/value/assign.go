@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/schema"
 )
 
@@ -22,7 +23,7 @@ var AnyDecimal = schema.DecimalOf(schema.MaxPrecision, 38)
 
 // AlignMembers matches the columns at hand with a struct's. Extra columns are no
 // fault, and a missing one is, unless its tag says otherwise.
-func AlignMembers(have []string, members []schema.Member) (Alignment, error) {
+func AlignMembers(have []string, members []Member) (Alignment, error) {
 	fields := openFields(members)
 	for i, from := range schema.Match(schema.Names(fields), have) {
 		if from < 0 && !members[i].Optional {
@@ -36,8 +37,8 @@ func AlignMembers(have []string, members []schema.Member) (Alignment, error) {
 
 // openFields returns the members' columns, with any for each type that is open,
 // so that a default reaches the field as it was typed.
-func openFields(members []schema.Member) []schema.Field {
-	fields := schema.MemberFields(members)
+func openFields(members []Member) []schema.Field {
+	fields := MemberFields(members)
 	for i, m := range members {
 		if m.Open() {
 			fields[i].Type = schema.Any.Type()
@@ -47,11 +48,11 @@ func openFields(members []schema.Member) []schema.Field {
 }
 
 // SetMember stores a value, in its Go form, in one column of a zero Go struct.
-func (r Rules) SetMember(holder reflect.Value, m *schema.Member, v any) error {
+func (r Rules) SetMember(holder reflect.Value, m *Member, v any) error {
 	return converter{Rules: r}.setMember(holder, m, v)
 }
 
-func (c converter) setMember(holder reflect.Value, m *schema.Member, v any) (err error) {
+func (c converter) setMember(holder reflect.Value, m *Member, v any) (err error) {
 	if v == nil {
 		if m.NotNull {
 			return ErrNullField
@@ -97,7 +98,7 @@ func setJSON(field reflect.Value, text JSON) error {
 // assigner fills one field, and all that is nested in it.
 type assigner struct {
 	converter
-	member *schema.Member
+	member *Member
 }
 
 // field returns the member's contract for another type.
@@ -110,22 +111,22 @@ func (a assigner) field(t schema.Type) *schema.Field {
 }
 
 func (a assigner) assign(into reflect.Value, v any) (err error) {
-	shape := schema.ShapeOf(into.Type())
+	shape := gotype.ShapeOf(into.Type())
 	switch {
-	case v == nil && !schema.CanBeNull(into.Type()):
+	case v == nil && !gotype.CanBeNull(into.Type()):
 		return ErrNullField
 	case v == nil:
 		return nil
-	case shape == schema.AnyShape && (KindOf(v) != schema.JSON || a.member.Typed):
+	case shape == gotype.Any && (KindOf(v) != schema.JSON || a.member.Typed):
 		return setAny(into, Plain(v))
 	case into.Type() == reflect.TypeFor[JSON]() || into.Type() == reflect.TypeFor[json.RawMessage]():
 		if v, err = toJSON(v); err != nil {
 			return err
 		}
 		return setJSON(into, v.(JSON))
-	case shape == schema.PointerShape && v != JSON("null"):
+	case shape == gotype.Pointer && v != JSON("null"):
 		return a.assign(allocated(into), v)
-	case shape == schema.NullShape && v != JSON("null"):
+	case shape == gotype.Null && v != JSON("null"):
 		into.Field(1).SetBool(true)
 		return a.assign(into.Field(0), v)
 	case KindOf(v) == schema.JSON && into.Kind() != reflect.String:
@@ -136,13 +137,13 @@ func (a assigner) assign(into reflect.Value, v any) (err error) {
 		return a.assign(into, v)
 	}
 	switch shape {
-	case schema.ScalarShape:
-		return a.setConverted(into, v, schema.ScalarKind(into.Kind()).Type())
-	case schema.ValueShape:
+	case gotype.Scalar:
+		return a.setConverted(into, v, ScalarKind(into.Kind()).Type())
+	case gotype.Value:
 		return a.setValue(into, v)
-	case schema.BytesShape:
+	case gotype.Bytes:
 		return a.setBytes(into, v)
-	case schema.TextShape:
+	case gotype.Text:
 		return a.setText(into, v)
 	}
 	return a.setNested(into, v)
@@ -273,7 +274,7 @@ func (a assigner) setNested(into reflect.Value, v any) error {
 	case isList && (kind == reflect.Slice || kind == reflect.Array):
 		return a.setList(into, list)
 	case isRecord && kind == reflect.Map:
-		absent := func(e Entry) bool { return e.Value == nil && !a.inJSON && !schema.CanBeNull(into.Type().Elem()) }
+		absent := func(e Entry) bool { return e.Value == nil && !a.inJSON && !gotype.CanBeNull(into.Type().Elem()) }
 		return a.setMap(into, slices.DeleteFunc(record.entries(), absent)) // unioning gave it the other rows' keys
 	case isMap && kind == reflect.Map:
 		return a.setMap(into, entries)
@@ -301,7 +302,7 @@ func (a assigner) setList(into reflect.Value, list []any) error {
 }
 
 func (a assigner) setMap(into reflect.Value, entries Map) error {
-	keys := assigner{converter{Rules: Rules{Reconcile: true}}, &schema.Member{}}
+	keys := assigner{converter{Rules: Rules{Reconcile: true}}, &Member{}}
 	into.Set(reflect.MakeMapWithSize(into.Type(), len(entries)))
 	for i, entry := range entries {
 		key, element := reflect.New(into.Type().Key()).Elem(), reflect.New(into.Type().Elem()).Elem()
@@ -320,7 +321,7 @@ func (a assigner) setMap(into reflect.Value, entries Map) error {
 
 // setStruct treats a field that a record lacks as null: in nested data the two are one.
 func (a assigner) setStruct(into reflect.Value, record Record) error {
-	members, err := schema.Members(into.Type())
+	members, err := Members(into.Type())
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/schema"
 )
 
@@ -155,32 +156,32 @@ func normalizeReflected(v reflect.Value, depth int) (any, error) {
 	case depth > schema.MaxDepth:
 		return nil, errTooDeep
 	}
-	switch schema.ShapeOf(v.Type()) {
-	case schema.ScalarShape:
+	switch gotype.ShapeOf(v.Type()) {
+	case gotype.Scalar:
 		return normalizeScalar(v), nil
-	case schema.BytesShape:
+	case gotype.Bytes:
 		return addressable(v).Bytes(), nil
-	case schema.TextShape:
+	case gotype.Text:
 		return marshalText(v)
-	case schema.PointerShape:
+	case gotype.Pointer:
 		return normalize(v.Elem().Interface(), depth+1)
-	case schema.NullShape:
+	case gotype.Null:
 		if !v.Field(1).Bool() {
 			return nil, nil
 		}
 		return normalize(v.Field(0).Interface(), depth)
-	case schema.ListShape:
+	case gotype.List:
 		return normalizeEach(v.Len(), depth, func(i int) any { return v.Index(i).Interface() })
-	case schema.MapShape:
+	case gotype.Map:
 		return normalizeGoMap(v, depth)
-	case schema.StructShape:
+	case gotype.Struct:
 		return normalizeStruct(v, depth)
 	}
 	return nil, fmt.Errorf("no column can hold a %s", v.Type())
 }
 
 func normalizeScalar(v reflect.Value) any {
-	kind := schema.ScalarKind(v.Kind())
+	kind := ScalarKind(v.Kind())
 	switch {
 	case v.CanInt():
 		return sizedInteger(kind, uint64(v.Int()))
@@ -240,7 +241,7 @@ func normalizeGoMap(v reflect.Value, depth int) (any, error) {
 }
 
 func normalizeStruct(v reflect.Value, depth int) (any, error) {
-	members, err := schema.Members(v.Type())
+	members, err := Members(v.Type())
 	if err != nil {
 		return nil, err
 	}
@@ -256,14 +257,14 @@ func normalizeStruct(v reflect.Value, depth int) (any, error) {
 
 // MemberValue returns one column's value from a Go struct or a pointer to one, in the type
 // that its tag gives. A value that does not fit that type comes with the error.
-func MemberValue(holder reflect.Value, m *schema.Member) (any, error) {
+func MemberValue(holder reflect.Value, m *Member) (any, error) {
 	if isNil(holder) {
 		return nil, errors.New("the row is a nil pointer")
 	}
 	return memberValue(reflect.Indirect(holder), m, 0)
 }
 
-func memberValue(holder reflect.Value, m *schema.Member, depth int) (any, error) {
+func memberValue(holder reflect.Value, m *Member, depth int) (any, error) {
 	field, behindNil := holder.FieldByIndexErr(m.Index)
 	if behindNil != nil || isNil(field) {
 		return nil, nil

@@ -118,11 +118,7 @@ func (p *Parser) parse(text []byte) (Words, error) {
 	case kind == schema.Bool:
 		return p.parseBool(text)
 	case kind == schema.Time && p.layout != nil:
-		if m, ok := p.layout.scan(text); ok {
-			return intWords(m.ticks(p.typ.Unit))
-		} else if p.orISO {
-			return intWords(ParseTime(text, p.typ.Unit))
-		}
+		return p.parseClock(text)
 	case kind == schema.Time:
 		return intWords(ParseTime(text, p.typ.Unit))
 	case kind == schema.Duration:

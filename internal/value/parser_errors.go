@@ -16,6 +16,7 @@ var (
 	errTwoOrders    = errors.New("the day or the month may come first; give the layout with --date-format, as in %d/%m/%Y")
 	errShortYear    = errors.New("the year has two digits; give the layout with --date-format, as in %d/%m/%y")
 	errOtherLayout  = errors.New("it does not follow --date-format")
+	errAlsoISO      = errors.New("the tag's format reads it otherwise than ISO 8601, in which the struct is written; give the format in a schema (weft.Schema), which takes no other spelling")
 	errHasOffset    = errors.New("its UTC offset would be lost; declare the column as timestamp")
 	errNoOffset     = errors.New("it has no UTC offset; give the column a tz in a schema file, or declare it as datetime")
 	errSkippedTime  = errors.New("the clocks of the column's tz skipped this time; write it with its UTC offset")

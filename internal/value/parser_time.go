@@ -9,21 +9,55 @@ import (
 
 func (p *Parser) parseMoment(text []byte) (Words, error) {
 	m, err := p.scanMoment(text)
-	if iso := (moment{}); err != nil && p.orISO && iso.scan(text) {
-		m, err = iso, nil
+	if iso := (moment{}); p.orISO && iso.scan(text) {
+		w, isoErr := p.momentWords(&iso)
+		if err != nil {
+			return w, isoErr
+		}
+		own, err := p.momentWords(&m)
+		return p.unlessISODiffers(own, err, w, isoErr)
 	}
 	if err != nil {
 		return Words{}, err
 	}
+	return p.momentWords(&m)
+}
+
+func (p *Parser) parseClock(text []byte) (Words, error) {
+	m, ok := p.layout.scan(text)
+	own, err := intWords(m.ticks(p.typ.Unit))
+	switch {
+	case p.orISO:
+		iso, isoErr := intWords(ParseTime(text, p.typ.Unit))
+		if !ok {
+			return iso, isoErr
+		}
+		return p.unlessISODiffers(own, err, iso, isoErr)
+	case !ok:
+		return Words{}, ErrSyntax
+	}
+	return own, err
+}
+
+// unlessISODiffers returns a layout's reading of text that is ISO 8601 too. Where the
+// two differ, as with %Y-%d-%m, nothing tells the input from what Weft wrote.
+func (p *Parser) unlessISODiffers(own Words, err error, iso Words, isoErr error) (Words, error) {
+	if _, isoErr = p.outcome(iso, isoErr); isoErr == nil && own != iso {
+		return Words{}, errAlsoISO
+	}
+	return own, err
+}
+
+func (p *Parser) momentWords(m *moment) (Words, error) {
 	switch p.typ.Kind {
 	case schema.Date:
-		return p.dateOf(&m)
+		return p.dateOf(m)
 	case schema.DateTime:
 		if m.zoned {
 			return Words{}, errHasOffset
 		}
 	default:
-		if err := p.place(&m); err != nil {
+		if err := p.place(m); err != nil {
 			return Words{}, err
 		}
 	}
