@@ -49,10 +49,10 @@ func (p inPlace) Discard() error {
 // draft holds a lock on its file until it is renamed or removed. An unlocked
 // draft was left by a killed run, and the next write of the same target takes its place.
 type draft struct {
-	name, target     string
-	file             *os.File
-	madeDirs         []string // innermost first
-	written, flushed int64
+	name, target string
+	file         *os.File
+	madeDirs     []string // innermost first
+	syncer       syncer
 }
 
 func (d *draft) create() error {
@@ -140,17 +140,15 @@ func (d *draft) makeDirs() error {
 }
 
 func (d *draft) Write(p []byte) (int, error) {
-	const writeBackBytes = 4 << 20
 	n, err := d.file.Write(p)
-	if d.written += int64(n); d.written-d.flushed >= writeBackBytes {
-		startWriteBack(d.file, d.flushed, d.written-d.flushed) // keeps the final sync short
-		d.flushed = d.written
+	if err == nil {
+		err = d.syncer.wrote(d.file, n)
 	}
 	return n, d.describe(err)
 }
 
 func (d *draft) Publish() error {
-	if err := oscall.Sync(d.file); err != nil {
+	if err := d.syncer.finish(d.file); err != nil {
 		return d.describe(err)
 	}
 	if !stillNamed(d.file) {
@@ -177,6 +175,7 @@ func syncDir(path string) {
 }
 
 func (d *draft) Discard() (err error) {
+	_ = d.syncer.wait() // the bytes are not wanted
 	if d.file != nil {
 		err = removeAndClose(d.file)
 	}

@@ -70,23 +70,32 @@ func sweep(parent string) {
 	}
 }
 
-// Create implements [storage.Stage].
+// Create implements [storage.Stage], for files that need not outlast a crash.
 func (s *Scratch) Create() (string, storage.Draft, error) {
-	path := filepath.Join(s.dir, strconv.FormatInt(s.files.Add(1), 10))
-	d := &scratchFile{draft{name: s.name}}
-	var err error
-	if d.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-		return "", nil, d.describe(err)
+	f, err := s.create()
+	if err != nil {
+		return "", nil, err
 	}
-	return path, d, nil
+	return f.file.Name(), f, nil
+}
+
+func (s *Scratch) create() (f *scratchFile, err error) {
+	path := filepath.Join(s.dir, strconv.FormatInt(s.files.Add(1), 10))
+	f = &scratchFile{draft{name: s.name}}
+	f.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return f, f.describe(err)
 }
 
 type scratchFile struct{ draft }
 
+func (f *scratchFile) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	return n, f.describe(err)
+}
+
 func (f *scratchFile) Publish() error {
 	file := f.file
 	f.file = nil
-	startWriteBack(file, f.flushed, f.written-f.flushed)
 	return f.describe(file.Close())
 }
 

@@ -29,6 +29,7 @@ func (f FileSystem) Stage(_ context.Context, dir string) (storage.Stage, error) 
 		return nil, err
 	}
 	s := &stage{fs: f, madeDirs: missingDirs(filepath.Dir(root))}
+	s.syncing.SetLimit(syncsAtOnce)
 	if _, err := f.Resolve(filepath.Dir(root)); err == nil {
 		if s.Scratch, err = NewScratch(filepath.Dir(root), dir); err == nil {
 			if s.reaches(root) {
@@ -53,6 +54,33 @@ type stage struct {
 	*Scratch
 	fs       FileSystem
 	madeDirs []string // innermost first
+	syncing  errgroup.Group
+}
+
+// syncsAtOnce lets the file system serve many syncs with one write of its journal.
+const syncsAtOnce = 32
+
+// Create returns a file that is synced while the next ones are written.
+func (s *stage) Create() (string, storage.Draft, error) {
+	f, err := s.create()
+	if err != nil {
+		return "", nil, err
+	}
+	return f.file.Name(), &stagedFile{f.draft, &s.syncing}, nil
+}
+
+type stagedFile struct {
+	draft
+	syncing *errgroup.Group
+}
+
+func (f *stagedFile) Publish() error {
+	complete := f.draft
+	f.file, f.syncer = nil, syncer{}
+	f.syncing.Go(func() error {
+		return complete.describe(cmp.Or(complete.syncer.finish(complete.file), complete.file.Close()))
+	})
+	return nil
 }
 
 // missingDirs lists a directory and its parents while they do not exist.
@@ -81,6 +109,9 @@ func (s *stage) reaches(root string) bool {
 // Publish does everything that can wait or fail before the first rename, and
 // nothing interrupts it after that.
 func (s *stage) Publish(ctx context.Context, moves []storage.Move) (int, error) {
+	if err := s.syncing.Wait(); err != nil {
+		return 0, err
+	}
 	targets := make([]string, len(moves))
 	err := inParallel(ctx, len(moves), func(i int) (err error) {
 		targets[i], err = s.prepare(ctx, moves[i])
@@ -116,8 +147,8 @@ func (s *stage) Publish(ctx context.Context, moves []storage.Move) (int, error) 
 	})
 }
 
-// prepare makes a scratch file durable, with the permissions of the file that it
-// replaces, and returns where it goes.
+// prepare gives a scratch file the permissions of the file that it replaces, and
+// returns where it goes.
 func (s *stage) prepare(ctx context.Context, move storage.Move) (string, error) {
 	old, err := s.fs.Stat(ctx, move.Name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -130,23 +161,23 @@ func (s *stage) prepare(ctx context.Context, move storage.Move) (string, error) 
 	if err != nil {
 		return "", err
 	}
+	replaced, err := os.Stat(target)
+	if err != nil {
+		return target, nil //nolint:nilerr // Stat above has reported any failure but absence
+	}
 	file, err := os.OpenFile(move.Path, os.O_WRONLY, 0)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	if stat, err := os.Stat(target); err == nil {
-		keepOwner(file, stat)
-		_ = file.Chmod(stat.Mode().Perm()) // some file systems have no permissions to keep
-	}
+	keepOwner(file, replaced)
+	_ = file.Chmod(replaced.Mode().Perm()) // some file systems have no permissions to keep
 	return target, oscall.Sync(file)
 }
 
-// inParallel lets the file system serve many syncs with one write of its journal.
 func inParallel(ctx context.Context, n int, work func(i int) error) error {
-	const atOnce = 32
 	group, working := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
+	group.SetLimit(syncsAtOnce)
 	for i := 0; i < n && working.Err() == nil; i++ {
 		group.Go(func() error { return work(i) })
 	}
@@ -154,6 +185,7 @@ func inParallel(ctx context.Context, n int, work func(i int) error) error {
 }
 
 func (s *stage) Close() error {
+	_ = s.syncing.Wait() // the files are published or not wanted
 	err := s.Scratch.Close()
 	for _, dir := range s.madeDirs {
 		_ = os.Remove(dir) // it stays if it is in use
