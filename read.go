@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/table"
 )
 
 // Read returns all rows of a file, a glob of files or a dataset. T is a struct, a
@@ -26,6 +27,22 @@ func ReadFrom[T any](ctx context.Context, r io.Reader, options ...Option) ([]T, 
 // ReadSource is like [Read] for any source, such as a database query.
 func ReadSource[T any](ctx context.Context, source batch.Source, options ...Option) ([]T, error) {
 	return read[T](ctx, given(source), options)
+}
+
+// ReadTable is like [Read] but returns the rows by columns, with their types. The table
+// holds an arrow.Table, which need not be released; [table.Table.Frame] makes Go slices of it.
+func ReadTable(ctx context.Context, path string, options ...Option) (table.Table, error) {
+	return readTable(ctx, fromPath(path), options)
+}
+
+// ReadTableFrom is like [ReadTable] for a stream, whose format [From] must name.
+func ReadTableFrom(ctx context.Context, r io.Reader, options ...Option) (table.Table, error) {
+	return readTable(ctx, fromReader(r), options)
+}
+
+// ReadTableSource is like [ReadTable] for any source, such as a database query.
+func ReadTableSource(ctx context.Context, source batch.Source, options ...Option) (table.Table, error) {
+	return readTable(ctx, given(source), options)
 }
 
 // Scan is like [Read] but yields the rows one by one, in bounded memory. An error
@@ -51,6 +68,14 @@ func read[T any](ctx context.Context, source sourceOpener, options []Option) ([]
 		return nil, err
 	}
 	return sink.rows, nil
+}
+
+func readTable(ctx context.Context, source sourceOpener, options []Option) (table.Table, error) {
+	sink := &tableSink{}
+	if err := transfer(ctx, source, sink.open, configure(options)); err != nil {
+		return table.Table{}, err
+	}
+	return table.From(sink.table)
 }
 
 func scan[T any](ctx context.Context, source sourceOpener, options []Option) iter.Seq2[T, error] {

@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft-data/weft"
@@ -445,4 +446,32 @@ func TestNilArgumentsDoNotPanic(t *testing.T) {
 	} {
 		expectError(t, err, want)
 	}
+}
+
+func TestReadTableKeepsEveryBatchOfTheLastAttempt(t *testing.T) {
+	const rows = 300_000
+	var text strings.Builder
+	text.WriteString("n,text,list\n")
+	for i := range rows {
+		fmt.Fprintf(&text, "%d,t%d,[%d]\n", i, i, i)
+	}
+	read, err := weft.ReadTable(t.Context(), file(t, "a.csv", text.String()+"0.5,,\n"), weft.Type("list", "list<int64>"))
+	check(t, err)
+	if chunks := read.Data().(arrow.Table).Column(0).Data().Chunks(); len(chunks) < 2 {
+		t.Fatalf("the table has %d chunks", len(chunks))
+	}
+	frame, err := read.Frame()
+	check(t, err)
+	for row, want := range map[int]string{
+		0:        `{"n":0.0,"text":"t0","list":[0]}`,
+		rows - 1: `{"n":299999.0,"text":"t299999","list":[299999]}`,
+		rows:     `{"n":0.5,"text":null,"list":null}`,
+	} {
+		if got := frame.Row(row).Record().String(); got != want || frame.Len() != rows+1 {
+			t.Errorf("row %d of %d is %s, want %s", row, frame.Len(), got, want)
+		}
+	}
+	empty, err := weft.ReadTableFrom(t.Context(), strings.NewReader("a,b\n"), weft.From("csv"))
+	check(t, err)
+	expectCSV(t, empty, "a,b\n")
 }

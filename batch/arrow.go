@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/weft-data/weft/internal/marshal"
+	"github.com/weft-data/weft/internal/parallel"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
@@ -64,7 +65,7 @@ func (arrowRepresentation) Columns(data any) []string {
 }
 
 // openArrow yields slices of the data, with no copy unless a type must be normalised.
-func (c Converter) openArrow(ctx context.Context, data any) (Stream, error) {
+func (c Converter) openArrow(ctx context.Context, data any) Stream {
 	s, renamed := arrowSchemaOf(data)
 	for _, r := range renamed {
 		Notify(ctx, Notice{Topic: "repeated-name", Column: r.To, Message: r.String()})
@@ -83,7 +84,7 @@ func (c Converter) openArrow(ctx context.Context, data any) (Stream, error) {
 			}
 			first += part.NumRows()
 		}
-	}, nil), nil
+	}, nil)
 }
 
 // arrowSlices lends the data in parts of at most the given number of rows.
@@ -123,7 +124,7 @@ func withRecord[T any](data any, use func(schema.Schema, arrow.RecordBatch) (T, 
 
 // like returns records as one table of the same Go type as data.
 func like(data any, s schema.Schema, records ...arrow.RecordBatch) (any, error) {
-	record, err := unpooled(s, records...)
+	record, err := marshal.Unpooled(s, records...)
 	if _, isTable := data.(arrow.Table); err != nil || !isTable {
 		return record, err
 	}
@@ -150,16 +151,24 @@ func (arrowRepresentation) ToRows(data any) (table.Rows, error) {
 }
 
 func (arrowRepresentation) ToFrame(data any) (*table.Frame, error) {
-	return withRecord(data, func(s schema.Schema, record arrow.RecordBatch) (*table.Frame, error) {
-		if err := hasGoForms(s.Fields()); err != nil {
-			return nil, err
-		}
-		columns := make([]table.Column, s.Len())
-		for i, field := range s.Fields() {
-			columns[i] = marshal.ToColumn(field, record.Column(i))
-		}
-		return table.NewFrame(columns...)
-	})
+	const rowsWorthAThread = 1 << 12
+	ctx := context.Background()
+	stream := Converter{}.openArrow(ctx, data)
+	fields := stream.Schema().Fields()
+	records, err := retainAll(stream.Batches())
+	defer releaseAll(records)
+	if err = cmp.Or(hasGoForms(fields), err); err != nil {
+		return nil, err
+	}
+	columns := make([]table.Column, len(fields))
+	threads := min(parallel.Threads(ctx), int(data.(interface{ NumRows() int64 }).NumRows()/rowsWorthAThread)+1)
+	if err := parallel.Each(threads, len(fields), func(i int) error {
+		columns[i] = marshal.ToColumn(fields[i], records, i)
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	return table.NewFrame(columns...)
 }
 
 func (arrowRepresentation) FromRows(rows table.Rows) (any, error) {

@@ -14,7 +14,6 @@ import (
 	"github.com/weft-data/weft/internal/marshal"
 	"github.com/weft-data/weft/internal/parallel"
 	"github.com/weft-data/weft/internal/value"
-	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 	"github.com/weft-data/weft/table"
 )
@@ -74,7 +73,7 @@ func (s tableSource) Open(ctx context.Context, _ Request) (Stream, error) {
 		Notify(ctx, Notice{Topic: "table", Message: message})
 	}
 	if t.Key() == arrowKey && s.Schema.Len() == 0 {
-		return s.openArrow(ctx, t.Data())
+		return s.openArrow(ctx, t.Data()), nil
 	}
 	rows, err := s.prepare(ctx, t)
 	if err != nil {
@@ -215,26 +214,27 @@ func Collect(ctx context.Context, source Source) (arrow.RecordBatch, error) {
 }
 
 func collect(s schema.Schema, batches iter.Seq2[Batch, error]) (arrow.RecordBatch, error) {
-	var records []arrow.RecordBatch
-	defer func() { releaseAll(records) }()
+	records, err := retainAll(batches)
+	defer releaseAll(records)
+	if err != nil {
+		return nil, err
+	}
+	return marshal.Unpooled(s, records...)
+}
+
+// retainAll returns record batches for the caller to release, also with an error.
+func retainAll(batches iter.Seq2[Batch, error]) (records []arrow.RecordBatch, _ error) {
 	for b, err := range batches {
 		if err != nil {
-			return nil, err
+			return records, err
 		}
 		if len(b.Rejected) > 0 {
-			return nil, &b.Rejected[0]
+			return records, &b.Rejected[0]
 		}
 		b.RecordBatch.Retain()
 		records = append(records, b.RecordBatch)
 	}
-	return unpooled(s, records...)
-}
-
-// unpooled joins records into memory that is not the pool's.
-func unpooled(s schema.Schema, records ...arrow.RecordBatch) (arrow.RecordBatch, error) {
-	empty := vector.Empty(s) // two or more parts are always copied
-	defer empty.Release()
-	return vector.Concat(append([]arrow.RecordBatch{empty, empty}, records...))
+	return records, nil
 }
 
 func releaseAll(records []arrow.RecordBatch) {

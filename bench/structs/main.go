@@ -1,7 +1,7 @@
-// Command structs times Weft's typed reads and writes beside csvutil and parquet-go.
+// Command structs times Weft's Go API beside csvutil, parquet-go and arrow-go.
 //
-// Every contestant reads the same file or writes the same structs to memory, and
-// what it made is checked. The figures are the medians of alternating runs.
+// Both contestants of a task read the same file, which the peer wrote, or write the same
+// values to memory, since Weft syncs a file and the peers do not. What each made is checked.
 package main
 
 import (
@@ -12,101 +12,72 @@ import (
 	"regexp"
 	"runtime"
 	"runtime/pprof"
-	"slices"
-	"time"
+)
+
+var (
+	largeRows = flag.Int("rows", 3_000_000, "rows in the large table; maps, payments and sessions take a fifth, and 0 leaves it out")
+	largeRuns = flag.Int("runs", 3, "most runs of each contestant on the large table")
+	seed      = flag.Uint64("seed", 1, "the seed of the tables")
+	only      = flag.String("only", "", "a regular expression for the tasks to run")
+	profile   = flag.String("cpuprofile", "", "a file for a CPU profile")
+	scanFile  = flag.String("scan", "", "only scan this file of orders, and print the memory that it took")
 )
 
 func main() {
-	large := flag.Int("rows", 1_000_000, "rows in the large table")
-	runs := flag.Int("runs", 5, "runs of each contestant on the large table")
-	only := flag.String("only", "", "a regular expression for the tasks to run")
-	profile := flag.String("cpuprofile", "", "a file for a CPU profile")
 	flag.Parse()
-	if err := run(*large, *runs, *only, *profile); err != nil {
+	work := compareAll
+	if *scanFile != "" {
+		work = printScanMemory
+	}
+	if err := profiled(work); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(large, runs int, only, profile string) error {
-	const small, smallRuns = 100, 501
-	wanted, err := regexp.Compile(only)
+func profiled(work func() error) error {
+	if *profile == "" {
+		return work()
+	}
+	file, err := os.Create(*profile)
 	if err != nil {
 		return err
 	}
-	if profile != "" {
-		file, err := os.Create(profile)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		if err := pprof.StartCPUProfile(file); err != nil {
-			return err
-		}
-		defer pprof.StopCPUProfile()
-	}
-	fmt.Printf("%d cores\n\n| Task | Rows | Weft | Peer | Peer's time | Ratio |\n|---|--:|--:|---|--:|--:|\n", runtime.GOMAXPROCS(0))
-	if err := compareAll(large, runs, wanted); err != nil {
+	defer file.Close()
+	if err := pprof.StartCPUProfile(file); err != nil {
 		return err
 	}
-	return compareAll(small, smallRuns, wanted)
+	defer pprof.StopCPUProfile()
+	return work()
 }
 
-func compareAll(rows, runs int, wanted *regexp.Regexp) error {
+func compareAll() error {
+	const smallRows, smallRuns = 100, 1001
+	wanted, err := regexp.Compile(*only)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%d cores, seed %d\n\n| Task | Rows | Weft | Peer | Peer's time | Ratio |\n|---|--:|--:|---|--:|--:|\n", runtime.GOMAXPROCS(0), *seed)
+	// The small tables go first, while the heap is as small as their programs' would be.
+	if err := compare(smallRows, smallRows, smallRuns, wanted); err != nil || *largeRows == 0 {
+		return err
+	}
+	return compare(*largeRows, *largeRows/5, *largeRuns, wanted)
+}
+
+// compare runs the tasks at one size. fewer is for rows that take far more memory.
+func compare(rows, fewer, runs int, wanted *regexp.Regexp) error {
 	dir, err := os.MkdirTemp("", "weft-structs-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	inputs, err := prepare(dir, rows)
-	if err != nil {
-		return err
-	}
-	for _, task := range tasks(inputs) {
-		if !wanted.MatchString(task.name) {
-			continue
-		}
-		times, err := measure(runs, task.contestants())
-		if err != nil {
-			return fmt.Errorf("%s: %w", task.name, err)
-		}
-		fmt.Printf("| %s | %d | %v | %s | %v | %.2f |\n",
-			task.name, rows, round(times[0]), task.peer, round(times[1]), times[1].Seconds()/times[0].Seconds())
-	}
-	return nil
-}
-
-// contestant does the timed work, and returns a check of its result.
-type contestant func() (check func() error, err error)
-
-// measure returns each contestant's median time.
-func measure(runs int, contestants [2]contestant) (medians [2]time.Duration, err error) {
-	var times [2][]time.Duration
-	for i := range runs {
-		for c, work := range contestants {
-			if i == 0 || times[c][0] > 50*time.Millisecond {
-				runtime.GC() // no one pays for another's garbage
-			}
-			start := time.Now()
-			check, err := work()
-			times[c] = append(times[c], time.Since(start))
-			if err == nil && i == 0 {
-				err = check()
-			}
-			if err != nil {
-				return medians, err
-			}
-		}
-	}
-	for c := range times {
-		slices.Sort(times[c])
-		medians[c] = times[c][runs/2]
-	}
-	return medians, nil
-}
-
-func round(d time.Duration) time.Duration {
-	if d > 10*time.Millisecond {
-		return d.Round(time.Millisecond)
-	}
-	return d.Round(time.Microsecond)
+	r := &race{dir: dir, runs: runs, wanted: wanted}
+	r.payments(fewer)
+	r.sessions(fewer)
+	r.maps(r.newOrders(fewer))
+	all := r.newOrders(rows)
+	r.structs(all)
+	r.arrow(all)
+	r.columns(all)
+	return r.scan(all)
 }

@@ -5,10 +5,13 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/weft-data/weft/internal/bytescan"
 	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
+	"github.com/weft-data/weft/schema"
 )
 
 // bulk is a [put] for n values that lie stride bytes apart.
@@ -54,4 +57,42 @@ func bulkStrings(c *vector.Column, first unsafe.Pointer, stride uintptr, n int) 
 		ends[i] = int32(len(text))
 	}
 	return aligned && bytescan.ValidUTF8(text[len(text)-size:])
+}
+
+// bulkGet is a [get] for the rows from start up to end, none of them null. The Go
+// value of each row lies stride bytes after that of the last, from row 0 at base.
+type bulkGet func(base unsafe.Pointer, stride uintptr, start, end int)
+
+// compileBulkGet serves the commonest Go types, for a column that has a get. It returns nil for the others.
+func compileBulkGet(from schema.Type, to reflect.Type) func(arrow.Array) bulkGet {
+	switch size := to.Size(); {
+	case gotype.ShapeOf(to) != gotype.Scalar && to != reflect.TypeFor[value.Date]():
+		return nil
+	case from.Kind == schema.String:
+		return getStrings
+	case size == 8:
+		return getCopies[uint64]
+	case size == 4:
+		return getCopies[uint32]
+	}
+	return nil
+}
+
+func getCopies[T any](a arrow.Array) bulkGet {
+	values := vector.Values[T](a)
+	return func(base unsafe.Pointer, stride uintptr, start, end int) {
+		for i, v := range values[start:end] {
+			*(*T)(unsafe.Add(base, uintptr(start+i)*stride)) = v
+		}
+	}
+}
+
+func getStrings(a arrow.Array) bulkGet {
+	texts := vector.TextsOf(a)
+	all, offsets, first := string(texts.All()), texts.Offsets, texts.Offsets[0]
+	return func(base unsafe.Pointer, stride uintptr, start, end int) {
+		for row := start; row < end; row++ {
+			*(*string)(unsafe.Add(base, uintptr(row)*stride)) = all[offsets[row]-first : offsets[row+1]-first]
+		}
+	}
 }

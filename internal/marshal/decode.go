@@ -12,7 +12,6 @@ import (
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
-	"github.com/weft-data/weft/table"
 )
 
 // Decoder turns record batches of one schema into Go rows. It is safe for concurrent use.
@@ -34,6 +33,7 @@ type field struct {
 	cast   *vector.Cast // brings the column to typ, if it is not there
 	typ    schema.Type
 	getter getter
+	bulk   func(arrow.Array) bulkGet // set only beside getter
 	offset uintptr
 }
 
@@ -83,7 +83,9 @@ func (d *Decoder) plan(f *field, have schema.Type) (err error) {
 	if have.Kind == schema.DateTime && f.Type.Kind == schema.Timestamp && f.Zone == "" && !f.Typed {
 		d.InUTC = append(d.InUTC, f.Name)
 	}
-	f.getter, f.offset = compileMemberGet(f.typ, gotype.Indirect(d.row), f.Member)
+	if f.getter, f.offset = compileMemberGet(f.typ, gotype.Indirect(d.row), f.Member); f.getter != nil {
+		f.bulk = compileBulkGet(f.typ, f.GoType)
+	}
 	return err
 }
 
@@ -101,9 +103,8 @@ func (d *Decoder) CannotFail(record arrow.RecordBatch) bool {
 func (d *Decoder) Decode(rows reflect.Value, record arrow.RecordBatch) []vector.Failure {
 	switch {
 	case d.row.Kind() == reflect.Map:
-		for i, m := range ToRows(d.from, record).Maps() {
-			rows.Index(i).Set(reflect.ValueOf(m))
-		}
+		// Every type of row that is a map has the layout of this one.
+		fillMaps(unsafe.Slice((*map[string]any)(rows.UnsafePointer()), rows.Len()), d.from, record)
 	case d.fields == nil:
 		reflect.Copy(rows, reflect.ValueOf(ToRows(d.from, record).Records()))
 	case d.row.Kind() == reflect.Pointer:
@@ -131,7 +132,10 @@ func (d *Decoder) decodeStructs(structs reflect.Value, record arrow.RecordBatch)
 			defer f.array.Release()
 			failures = append(failures, failed...)
 		}
-		if f.getter != nil {
+		switch {
+		case f.bulk != nil && f.array.NullN() == 0:
+			f.getAll = f.bulk(f.array)
+		case f.getter != nil:
 			f.get = f.getter(f.array)
 		}
 	}
@@ -146,13 +150,18 @@ func (d *Decoder) decodeStructs(structs reflect.Value, record arrow.RecordBatch)
 // filler is a field's plan bound to one array.
 type filler struct {
 	*field
-	array arrow.Array
-	get   get
-	value func(row int) any // made when it is first needed
+	array  arrow.Array
+	get    get
+	getAll bulkGet
+	value  func(row int) any // made when it is first needed
 }
 
 func (f *filler) store(structs reflect.Value, start, end int, rules value.Rules, failures []vector.Failure) []vector.Failure {
 	base, stride, get := unsafe.Add(structs.UnsafePointer(), f.offset), structs.Type().Elem().Size(), f.get
+	if f.getAll != nil {
+		f.getAll(base, stride, start, end)
+		return failures
+	}
 	for row := start; row < end; row++ {
 		if get != nil && get(unsafe.Add(base, uintptr(row)*stride), row) {
 			continue
@@ -169,45 +178,4 @@ func (f *filler) store(structs reflect.Value, start, end int, rules value.Rules,
 		}
 	}
 	return failures
-}
-
-// ToRows returns a record batch's values in their Go forms.
-func ToRows(s schema.Schema, record arrow.RecordBatch) table.Rows {
-	n, width := int(record.NumRows()), s.Len()
-	rows, cells := table.Rows{Columns: s.Names(), Schema: s, Values: make([][]any, n)}, make([]any, n*width)
-	for row := range n {
-		rows.Values[row] = cells[row*width:][:width:width]
-	}
-	for i, field := range s.Fields() {
-		get := vector.Getter(field.Type, record.Column(i))
-		for row := range n {
-			cells[row*width+i] = get(row)
-		}
-	}
-	return rows
-}
-
-// ToColumn returns an array's values in a slice of their Go form.
-func ToColumn(field schema.Field, a arrow.Array) table.Column {
-	form := value.GoForm(field.Type.Kind)
-	if getter := compileValidGet(field.Type, form, false); getter != nil {
-		values, validity := reflect.MakeSlice(reflect.SliceOf(form), a.Len(), a.Len()), vector.ValidityOf(a)
-		get, memory, complete := getter(a), memoryOf(values), true
-		var nulls []bool
-		if a.NullN() > 0 {
-			nulls = make([]bool, a.Len())
-		}
-		for row := 0; row < a.Len() && complete; row++ {
-			if validity.IsNull(row) {
-				nulls[row] = true
-			} else {
-				complete = get(memory.at(row), row)
-			}
-		}
-		if complete {
-			return table.ColumnOf(field, values.Interface(), nulls)
-		}
-	}
-	get := vector.Getter(field.Type, a)
-	return table.CollectColumn(field, a.Len(), func(row int) (any, error) { return get(row), nil })
 }
