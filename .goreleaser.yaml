@@ -6,8 +6,8 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    # Weft reaches Google Cloud Storage over HTTP, so the SDK's gRPC extras stay out.
-    tags: [disable_grpc_modules]
+    # Weft reaches Google Cloud Storage over HTTP and serves no debug pages, so gRPC's extras stay out.
+    tags: [disable_grpc_modules, grpcnotrace]
     ldflags: ["-s -w -X github.com/weft-data/weft/internal/cli.Version=v{{ .Version }}"]
 archives:
   - files: [LICENSE, README.md, CHANGELOG.md, docs/*, examples/orders.csv]
