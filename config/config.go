@@ -38,7 +38,7 @@ type Config struct {
 func (c *Config) Variables() []document.Setting {
 	var variables []document.Setting
 	for _, setting := range c.settings {
-		if setting.Option.Type == document.Variable {
+		if setting.Type == document.Variable {
 			variables = append(variables, setting)
 		}
 	}
@@ -50,12 +50,12 @@ func (c *Config) Variables() []document.Setting {
 func (c *Config) MarshalJSON() ([]byte, error) {
 	var problems []document.Problem
 	for _, setting := range c.settings {
-		if setting.Option.Type == document.URL && HidePasswords(setting.Text) != setting.Text {
+		if setting.Type == document.URL && HidePasswords(setting.Text) != setting.Text {
 			problems = append(problems, document.Problem{Line: setting.Line, Path: setting.Path,
 				Message: "a password cannot be sent to another process: take it from the environment, as connection_url_env does"})
 		}
 		// JSON can keep the spelling of True only as text.
-		if setting.Option.Type == document.ScalarMap && slices.ContainsFunc(setting.Items, isCapitalBool) {
+		if setting.Type == document.ScalarMap && slices.ContainsFunc(setting.Items, isCapitalBool) {
 			problems = append(problems, document.Problem{Line: setting.Line, Path: setting.Path,
 				Message: "write true and false in lower case, or another process takes them for text"})
 		}
@@ -81,6 +81,9 @@ var passwordPatterns = sync.OnceValue(func() []*regexp.Regexp {
 
 // HidePasswords masks the password in each URL or connection string in a text.
 func HidePasswords(text string) string {
+	if !strings.ContainsAny(text, "@=") {
+		return text
+	}
 	for _, pattern := range passwordPatterns() {
 		text = pattern.ReplaceAllString(text, "${1}xxxxx${2}")
 	}

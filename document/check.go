@@ -18,10 +18,10 @@ func (d Descriptor) Validate(mapping Node) []Problem {
 	return c.problems
 }
 
-type checker struct{ problems []Problem }
+type checker struct{ problemList }
 
 func (c *checker) fail(at Node, path, format string, args ...any) {
-	c.problems = append(c.problems, Problem{Line: at.Line, Path: path, Message: fmt.Sprintf(format, args...)})
+	c.add(at.Line, path, format, args...)
 }
 
 func (c *checker) expect(ok bool, at Node, path, wanted string) bool {
@@ -40,9 +40,9 @@ func (c *checker) mapping(d Descriptor, node Node, path string) {
 	sound := true
 	for _, item := range node.Items {
 		if option, known := d.Option(item.Key); known && (item.Kind != NullKind || option.Required) {
-			before := len(c.problems)
+			before := c.found
 			c.option(option, item, join(path, item.Key))
-			sound = sound && (len(c.problems) == before || option.Type == Component)
+			sound = sound && (c.found == before || option.Type == Component)
 		}
 	}
 	groups := slices.Clone(d.OneOf)
@@ -54,7 +54,7 @@ func (c *checker) mapping(d Descriptor, node Node, path string) {
 	for _, group := range groups {
 		sound = c.exactlyOne(group, node, path, meant) && sound
 	}
-	if sound && d.Check != nil {
+	if sound && d.Check != nil && !c.full() {
 		c.report(d.Check(node), node, path)
 	}
 }
@@ -67,7 +67,7 @@ func (c *checker) unknownKeys(d Descriptor, node Node, path string) map[string]b
 	}
 	meant := map[string]bool{}
 	for _, item := range node.Items {
-		if !slices.Contains(names, item.Key) && (item.Key != "type" || d.Type == "") {
+		if !c.full() && !slices.Contains(names, item.Key) && (item.Key != "type" || d.Type == "") {
 			c.fail(item, join(path, item.Key), "unknown key%s", hint(item.Key, names))
 			meant[nearest.Name(item.Key, names)] = true
 		}
@@ -140,7 +140,10 @@ func (c *checker) option(option Option, node Node, path string) {
 const variablePattern = `^[A-Za-z_][A-Za-z0-9_.-]*$`
 
 func (c *checker) value(option Option, node Node, path string) {
-	before := len(c.problems)
+	if c.full() {
+		return
+	}
+	before := c.found
 	switch option.Type {
 	case Text, URL:
 		if c.expect(node.IsScalar(), node, path, "text") && option.Choices != nil && !slices.Contains(option.Choices, node.Text) {
@@ -165,7 +168,7 @@ func (c *checker) value(option Option, node Node, path string) {
 			c.members(option, node, path)
 		}
 	}
-	if option.Check != nil && len(c.problems) == before {
+	if option.Check != nil && c.found == before {
 		c.report(option.Check(node), node, path)
 	}
 }

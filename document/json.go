@@ -94,6 +94,9 @@ func (t *jsonTree) items(kind Kind, depth int) (Node, error) {
 				return Node{}, err
 			}
 		}
+		if t.values++; t.values > maxValues {
+			return Node{}, fmt.Errorf(tooMany, maxValues)
+		}
 		item, err := t.value(depth + 1)
 		if err != nil {
 			return Node{}, err

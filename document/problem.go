@@ -42,3 +42,27 @@ func (e *Error) Error() string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// maxProblems is more than anyone mends at once. Aliases can repeat one without end.
+const maxProblems = 1000
+
+// problemList gathers distinct problems until it is full.
+type problemList struct {
+	problems []Problem
+	found    int // with repeats
+}
+
+func (l *problemList) full() bool { return l.found > maxProblems }
+
+func (l *problemList) add(line int, path, format string, args ...any) {
+	if l.full() {
+		return
+	}
+	problem := Problem{Line: line, Path: path, Message: fmt.Sprintf(format, args...)}
+	if l.found++; l.full() {
+		problem = Problem{Line: line, Message: "there are too many mistakes to list them all"}
+	}
+	if !slices.Contains(l.problems, problem) {
+		l.problems = append(l.problems, problem)
+	}
+}

@@ -7,27 +7,28 @@ import (
 
 // Limits on a document.
 const (
-	MaxBytes = 4 << 20
+	maxBytes = 4 << 20
 	maxDepth = 100
-	// maxNodes bounds what aliases may expand to. No document within MaxBytes
-	// that spells its values out has more.
-	maxNodes = MaxBytes / 2
+	// maxValues is over three times what a schema of the most columns needs. It
+	// bounds what aliases expand to, and what a dense file costs in memory.
+	maxValues = 500_000
 )
 
 func readAll(in io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(in, MaxBytes+1))
-	if err == nil && len(data) > MaxBytes {
-		err = NewError("", Problem{Message: fmt.Sprintf("the file is larger than the limit of %d MiB", MaxBytes>>20)})
+	data, err := io.ReadAll(io.LimitReader(in, maxBytes+1))
+	if err == nil && len(data) > maxBytes {
+		err = NewError("", Problem{Message: fmt.Sprintf("the file is larger than the limit of %d MiB", maxBytes>>20)})
 	}
 	return data, err
 }
 
 // tree gathers the problems that are found while syntax is turned into nodes.
-type tree struct{ problems []Problem }
-
-func (t *tree) fail(line int, format string, args ...any) {
-	t.problems = append(t.problems, Problem{Line: line, Message: fmt.Sprintf(format, args...)})
+type tree struct {
+	problemList
+	values int
 }
+
+func (t *tree) fail(line int, format string, args ...any) { t.add(line, "", format, args...) }
 
 // unique reports the keys that a mapping repeats.
 func (t *tree) unique(mapping Node) {
@@ -55,4 +56,5 @@ const (
 	emptyDocument    = "the document is empty"
 	severalDocuments = "a second document starts here, but a file holds only one"
 	tooDeep          = "values are nested more than %d deep"
+	tooMany          = "the document has more than the limit of %d values"
 )

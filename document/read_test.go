@@ -102,7 +102,10 @@ func TestRefusals(t *testing.T) {
 		{document.ReadYAML, "a: 1\nb:\u00a02\nc: 3", "line 2: a non-breaking space"},
 		{document.ReadYAML, "a: %d.%m", "in quotes"},
 		{document.ReadYAML, "a: caf\xe9 x", "UTF-8"},
-		{document.ReadYAML, "a: " + strings.Repeat("x", document.MaxBytes), "4 MiB"},
+		{document.ReadYAML, "a: " + strings.Repeat("x", 4<<20), "4 MiB"},
+		{document.ReadYAML, "a: [" + strings.Repeat("1,", 1<<20) + "]", "limit of 500000 values"},
+		{document.ReadYAML, "a:\n" + strings.Repeat("-\n", 1<<20), "limit of 500000 values"},
+		{document.ReadJSON, `{"a": [` + strings.Repeat("1,", 1<<19) + "1]}", "limit of 500000 values"},
 		{document.ReadJSON, " ", "empty"},
 		{document.ReadJSON, "{\"a\": 1,\n\"a\": 2}", `line 2: duplicate key "a"`},
 		{document.ReadJSON, "{} {}", "a second document"},
@@ -115,6 +118,21 @@ func TestRefusals(t *testing.T) {
 		if _, ok := errors.AsType[*document.Error](err); !ok || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.text, err, c.want)
 		}
+	}
+}
+
+func TestMistakesAreListedOnceAndWithinMeasure(t *testing.T) {
+	_, err := document.ReadYAML(strings.NewReader("a: &a !t x\nb: [*a, *a]"))
+	if want := "line 1: the tag !t is not allowed: if it is text, put it in quotes"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+	root := document.Node{Kind: document.MappingKind}
+	for i := range 5000 {
+		root.Items = append(root.Items, document.Node{Key: fmt.Sprint("k", i), Line: i + 1})
+	}
+	problems := document.Descriptor{}.Validate(root)
+	if last := problems[len(problems)-1]; len(problems) != 1001 || !strings.Contains(last.Message, "too many mistakes") {
+		t.Errorf("got %d problems, and the last is %v", len(problems), last)
 	}
 }
 

@@ -2,11 +2,11 @@ package document
 
 import "fmt"
 
-// Setting is a value in a document with the option that describes it.
+// Setting is a value in a document, with its option's type and its place.
 type Setting struct {
 	Node
-	Option Option
-	Path   string
+	Type Type
+	Path string
 }
 
 // Settings returns every value that a valid mapping gives, at any depth.
@@ -15,7 +15,7 @@ func (d Descriptor) Settings(mapping Node) []Setting { return d.appendSettings(n
 func (d Descriptor) appendSettings(settings []Setting, mapping Node, path string) []Setting {
 	for _, option := range d.Options {
 		for i, value := range mapping.Get(option.Name).List() {
-			setting := Setting{value, option, join(path, option.Name)}
+			setting := Setting{value, option.Type, join(path, option.Name)}
 			if option.List {
 				setting.Path += fmt.Sprintf("[%d]", i)
 			}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -18,6 +19,9 @@ func ReadYAML(in io.Reader) (Node, error) {
 	data, err := readAll(in)
 	if err != nil {
 		return Node{}, err
+	}
+	if separators(data) > maxValues {
+		return Node{}, NewError("", Problem{Message: fmt.Sprintf(tooMany, maxValues)})
 	}
 	var documents []yaml.Node
 	if err := yaml.Load(data, &documents, yaml.WithAllDocuments()); err != nil {
@@ -35,6 +39,19 @@ func ReadYAML(in io.Reader) (Node, error) {
 	}
 	var t yamlTree
 	return t.finish(t.convert(documents[0].Content[0], 0))
+}
+
+// separators counts the marks that can start a value, also inside text. The YAML
+// library takes hundreds of bytes for each value and has no limit of its own.
+func separators(data []byte) (count int) {
+	for i, c := range data {
+		// A dash that starts a value has a space or a line end after it, in some encoding.
+		spaced := i+1 == len(data) || data[i+1] <= ' ' || data[i+1] > '~'
+		if c == ',' || c == ':' || c == '?' || c == '[' || c == '{' || c == '-' && spaced {
+			count++
+		}
+	}
+	return count
 }
 
 func syntaxProblem(err error) Problem {
@@ -66,8 +83,8 @@ func hardSpaces(data []byte) []Problem {
 
 type yamlTree struct {
 	tree
-	nodes, bytes int
-	exhausted    bool
+	bytes     int
+	exhausted bool
 }
 
 func (t *yamlTree) convert(from *yaml.Node, depth int) Node {
@@ -101,14 +118,14 @@ var standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!
 
 // afford counts a value, however often aliases repeat it, against the limits.
 func (t *yamlTree) afford(from *yaml.Node, depth int) bool {
-	t.nodes++
+	t.values++
 	t.bytes += len(from.Value)
 	switch {
 	case t.exhausted:
 	case depth > maxDepth:
 		t.fail(from.Line, tooDeep, maxDepth)
-	case t.nodes > maxNodes || t.bytes > 2*MaxBytes:
-		t.fail(from.Line, "aliases expand the document past the limit of %d MiB", MaxBytes>>20)
+	case t.values > maxValues || t.bytes > 2*maxBytes:
+		t.fail(from.Line, "aliases expand the document past the limit of %d values or %d MiB", maxValues, maxBytes>>20)
 	default:
 		return true
 	}
