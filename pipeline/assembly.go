@@ -18,8 +18,9 @@ import (
 
 // assembly builds one pipeline and gathers every error on the way.
 type assembly struct {
-	env    *Env
-	config *config.Config
+	env       *Env
+	config    *config.Config
+	variables []document.Setting
 	// sourceScheme says that the partitioning is the source's, so its column is
 	// named as it is before any processor.
 	sourceScheme bool
@@ -28,7 +29,7 @@ type assembly struct {
 }
 
 func (b Builder) assemble(c *config.Config) *assembly {
-	return &assembly{env: &Env{builder: b}, config: c}
+	return &assembly{env: &Env{builder: b}, config: c, variables: c.Variables()}
 }
 
 func (a *assembly) err() error { return errors.Join(a.errs...) }
@@ -86,7 +87,7 @@ func build[T any](ctx context.Context, a *assembly, entries *Entries[T], use ove
 		a.fail(options, path, fmt.Errorf("the catalog has no type %q", options.Get("type").Text))
 		return component
 	}
-	for _, variable := range a.config.Variables() {
+	for _, variable := range a.variables {
 		if strings.HasPrefix(variable.Path, path+".") && a.env.Variable(variable.Node) == "" {
 			return component // the preflight names it
 		}

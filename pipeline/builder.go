@@ -9,7 +9,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/config"
 	"github.com/weft-data/weft/document"
 	"github.com/weft-data/weft/partition"
@@ -87,66 +86,24 @@ func (b Builder) Verify(ctx context.Context, c *config.Config) error {
 // that the configuration gives none for. Close the pipeline after use.
 func (b Builder) Build(ctx context.Context, c *config.Config) (*Pipeline, error) {
 	if c.Window == "" {
-		return b.BuildFor(ctx, c, nil)
+		return b.BuildPart(ctx, c, Partitioning{Scheme: c.Scheme}, nil)
 	}
-	a := b.assemble(c)
-	err := a.findScheme(ctx)
-	if err == nil {
-		a.env.Window, err = a.env.Scheme.ParseWindow(c.Window, time.Now())
-	}
+	by, err := b.Partitioning(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	return a.finish(ctx)
+	window, err := by.Scheme.ParseWindow(c.Window, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	return b.BuildPart(ctx, c, by, window)
 }
 
-// BuildFor is [Builder.Build] for some partitions of the configuration's scheme.
-func (b Builder) BuildFor(ctx context.Context, c *config.Config, window partition.Window) (*Pipeline, error) {
+// BuildPart is [Builder.Build] for the given partitions, whatever window the configuration has.
+func (b Builder) BuildPart(ctx context.Context, c *config.Config, by Partitioning, window partition.Window) (*Pipeline, error) {
 	a := b.assemble(c)
-	a.env.Scheme, a.env.Window = c.Scheme, window
+	a.env.Scheme, a.sourceScheme, a.env.Window = by.Scheme, by.OfSource, window
 	return a.finish(ctx)
-}
-
-// findScheme takes the partitioning from the configuration, or else from the
-// destination, or else from the source.
-func (a *assembly) findScheme(ctx context.Context) error {
-	if a.env.Scheme = a.config.Scheme; !a.env.Scheme.IsZero() {
-		return nil
-	}
-	if err := a.env.builder.Preflight(a.config); err != nil {
-		return err
-	}
-	probe := a.env.builder.assemble(a.config)
-	defer func() { _ = closeAll(probe.env.closers) }() // nothing was written through them
-	for i, component := range []any{probe.sink(ctx), probe.source(ctx)} {
-		destination, ok := component.(batch.Destination)
-		if !ok {
-			continue
-		}
-		scheme, err := storedScheme(ctx, destination, a.config.Window)
-		if err != nil {
-			return fmt.Errorf("%w: %w", ErrUnreachable, err)
-		}
-		if !scheme.IsZero() {
-			a.env.Scheme, a.sourceScheme = scheme, i == 1
-			return nil
-		}
-	}
-	return errors.Join(errors.New("a window needs a partitioning, and neither the source nor the destination has one on record: give --partition, or the key partition in a pipeline file"), probe.err())
-}
-
-// ErrUnreachable marks an error of [Builder.Build] that is the source's or the
-// destination's, and not the configuration's.
-var ErrUnreachable = errors.New("cannot look up the partitioning")
-
-// storedScheme lets a destination look only inside the window, if it can.
-func storedScheme(ctx context.Context, destination batch.Destination, window string) (partition.Scheme, error) {
-	if narrow, ok := destination.(interface {
-		SchemeFor(ctx context.Context, window string) (partition.Scheme, error)
-	}); ok {
-		return narrow.SchemeFor(ctx, window)
-	}
-	return destination.Scheme(ctx)
 }
 
 // Stat describes a path or URL, so that a caller can tell a dataset from a file.

@@ -54,7 +54,7 @@ func (w workspace) load(body string) *config.Config {
 }
 
 func (w workspace) run(job *config.Config, window partition.Window) error {
-	p, err := w.BuildFor(w.t.Context(), job, window)
+	p, err := w.BuildPart(w.t.Context(), job, pipeline.Partitioning{Scheme: job.Scheme}, window)
 	if err != nil {
 		return err
 	}

@@ -69,16 +69,8 @@ type Catalog struct {
 // pipeline/databases and pipeline/cloud add those.
 func NewCatalog() *Catalog {
 	c := &Catalog{Formats: builtin.Registry()}
-	c.Sources.entries = []Entry[batch.Source]{
-		fileSource(c.Formats),
-
-		datasetSource(c.Formats),
-	}
-	c.Sinks.entries = []Entry[batch.Sink]{
-		fileSink(c.Formats),
-
-		datasetSink(c.Formats),
-	}
+	c.Sources.entries = []Entry[batch.Source]{fileSource(c.Formats), datasetSource(c.Formats)}
+	c.Sinks.entries = []Entry[batch.Sink]{fileSink(c.Formats), datasetSink(c.Formats)}
 	c.Processors.entries = processors()
 	c.Storages.entries = []Entry[Storage]{localStorage()}
 	return c

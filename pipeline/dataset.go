@@ -34,7 +34,7 @@ func datasetSink(formats *format.Registry) Entry[batch.Sink] {
 			Options: []document.Option{
 				datasetPath(),
 				{Name: "format", Doc: "The format, optionally with .gz or .zst. By default a dataset keeps its own, and a new one is Parquet."},
-				{Name: "compression", Doc: "The codec, as in zstd, gzip, snappy or none."},
+				{Name: "compression", Doc: "The codec, as in zstd, gzip, snappy, lz4 or none."},
 			},
 			Check: checkNamedFormat(formats.ForWriting),
 		},

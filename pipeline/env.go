@@ -69,9 +69,12 @@ func (e *Env) Locate(ctx context.Context, options document.Node, path string) (s
 	return fs, name, e.record(overlap.Place{FS: fs, Name: name, Shown: path})
 }
 
+// schemePattern leaves out a drive's letter.
+var schemePattern = regexp.MustCompile(`^\w[\w+.-]+$`)
+
 func urlScheme(path string) string {
 	scheme, _, isURL := strings.Cut(path, "://")
-	if !isURL || !regexp.MustCompile(`^\w[\w+.-]+$`).MatchString(scheme) {
+	if !isURL || !schemePattern.MatchString(scheme) {
 		return ""
 	}
 	return strings.ToLower(scheme)

@@ -44,6 +44,9 @@ func checkSource(formats *format.Registry, options document.Node) error {
 	if at := slices.Index(paths, StandardStream); at >= 0 && slices.Contains(paths[at+1:], StandardStream) {
 		return document.At("path", errors.New("standard input can be read only once"))
 	}
+	if slices.Contains(paths, StandardStream) && !options.Has("format") {
+		return fmt.Errorf("standard input has no name to tell its format by: give --from with one of %s", strings.Join(formats.Readable(), ", "))
+	}
 	var names []string
 	for _, path := range paths {
 		found, err := formats.ForReading(formatName(options), path)
@@ -98,7 +101,7 @@ func fileSink(formats *format.Registry) Entry[batch.Sink] {
 			Options: []document.Option{
 				{Name: "path", Type: document.URL, Required: true, Check: checkPath, Doc: "A path or URL; - is standard output."},
 				{Name: "format", Doc: "The format, optionally with .gz or .zst. By default the extension decides, and standard output is CSV."},
-				{Name: "compression", Doc: "The codec, as in zstd, gzip, snappy or none."},
+				{Name: "compression", Doc: "The codec, as in zstd, gzip, snappy, lz4 or none."},
 				{Name: "delimiter", Doc: "The character between values, or tab."},
 				{Name: "sheet", Doc: "The sheet's name."},
 				{Name: "mode", Choices: []string{"replace"}, Doc: "Overwrite a file that looks like one of the sources, or a workbook with other sheets."},
@@ -144,29 +147,4 @@ func buildFileSink(ctx context.Context, env *Env, options document.Node) (batch.
 			Sheet:       options.Get("sheet").Text,
 		},
 	}, location)
-}
-
-// checkApplies refuses the options that none of the named formats would read.
-func checkApplies(options document.Node, formats []string) error {
-	var errs []error
-	for _, key := range unusedOptions(options, formats) {
-		errs = append(errs, document.At(key, fmt.Errorf("applies to %s, not to %s", strings.Join(readingFormats()[key], ", "), formats[0])))
-	}
-	return errors.Join(errs...)
-}
-
-// unusedOptions returns the keys of the reading options that none of the formats reads.
-// What a format from outside Weft reads is not known, so it takes them all.
-func unusedOptions(options document.Node, formats []string) (keys []string) {
-	builtIn := []string{"csv", "tsv", "json", "jsonl", "rejects", "parquet", "arrow", "arrows", "xlsx"}
-	readers := readingFormats()
-	for _, option := range options.Items {
-		applies := func(name string) bool {
-			return slices.Contains(readers[option.Key], name) || !slices.Contains(builtIn, name)
-		}
-		if readers[option.Key] != nil && option.Kind != document.NullKind && !slices.ContainsFunc(formats, applies) {
-			keys = append(keys, option.Key)
-		}
-	}
-	return keys
 }

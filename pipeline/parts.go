@@ -12,27 +12,6 @@ import (
 	"github.com/weft-data/weft/storage"
 )
 
-// Partitioning is how a job divides into parts that can run one by one.
-type Partitioning struct {
-	Scheme partition.Scheme
-	// OfSource says that the scheme is the source's own, so it applies before any processor.
-	OfSource bool
-}
-
-// Partitioning looks up the scheme that [Builder.Build] would use for the configuration's window.
-func (b Builder) Partitioning(ctx context.Context, c *config.Config) (Partitioning, error) {
-	a := b.assemble(c)
-	err := a.findScheme(ctx)
-	return Partitioning{a.env.Scheme, a.sourceScheme}, err
-}
-
-// BuildPart is [Builder.Build] for the given partitions, whatever window the configuration has.
-func (b Builder) BuildPart(ctx context.Context, c *config.Config, by Partitioning, window partition.Window) (*Pipeline, error) {
-	a := b.assemble(c)
-	a.env.Scheme, a.sourceScheme, a.env.Window = by.Scheme, by.OfSource, window
-	return a.finish(ctx)
-}
-
 // CreateReport starts the configuration's report file, for a caller that sums up
 // several runs over a window. It needs none of the job's environment variables.
 func (b Builder) CreateReport(ctx context.Context, c *config.Config, window partition.Window) (_ storage.Draft, done func() error, err error) {

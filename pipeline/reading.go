@@ -1,6 +1,11 @@
 package pipeline
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/weft-data/weft/document"
 	"github.com/weft-data/weft/format"
 )
@@ -60,4 +65,29 @@ func readingFormats() map[string][]string {
 		"decimal": {"csv", "tsv", "xlsx", "rejects"}, "date_format": texts, "nulls": texts, "text": texts,
 		"encoding": {"csv", "tsv", "json", "jsonl", "rejects"}, "sheet": {"xlsx"}, "records": {"json", "jsonl"},
 	}
+}
+
+// checkApplies refuses the options that none of the named formats would read.
+func checkApplies(options document.Node, formats []string) error {
+	var errs []error
+	for _, key := range unusedOptions(options, formats) {
+		errs = append(errs, document.At(key, fmt.Errorf("applies to %s, not to %s", strings.Join(readingFormats()[key], ", "), formats[0])))
+	}
+	return errors.Join(errs...)
+}
+
+// unusedOptions returns the keys of the reading options that none of the formats reads.
+// What a format from outside Weft reads is not known, so it takes them all.
+func unusedOptions(options document.Node, formats []string) (keys []string) {
+	builtIn := []string{"csv", "tsv", "json", "jsonl", "rejects", "parquet", "arrow", "arrows", "xlsx"}
+	readers := readingFormats()
+	for _, option := range options.Items {
+		applies := func(name string) bool {
+			return slices.Contains(readers[option.Key], name) || !slices.Contains(builtIn, name)
+		}
+		if readers[option.Key] != nil && option.Kind != document.NullKind && !slices.ContainsFunc(formats, applies) {
+			keys = append(keys, option.Key)
+		}
+	}
+	return keys
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -42,7 +40,7 @@ command that reruns them. With --temporal, workers on other machines do the runs
 	own := addFlags(command, backfillFlags)
 	settings := addFlags(command, contractFlags.only("widen", "rejects", "max-rejects"), a.writingFlags().only("mode"),
 		partitionFlags.only("allow-empty"), runningFlags)
-	remote := addFlags(command, temporalFlags)
+	remote := addFlags(command, temporalFlags, submissionFlags)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		b := &backfiller{app: a, file: args[0], flags: slices.Concat(own, settings, remote)}
 		if err := b.configure(command.Context(), settings, remote); err != nil {
@@ -102,33 +100,8 @@ func (b *backfiller) configure(ctx context.Context, settings, remote flagValues)
 	return exitWith(exitUsage, err)
 }
 
-// number reads a flag, if it was given.
-func (values flagValues) number(name string, least int, into *int) (err error) {
-	const most = 100_000
-	if !values.has(name) {
-		return nil
-	}
-	if *into, err = strconv.Atoi(values.get(name).String()); err != nil || *into < least || *into > most {
-		return fmt.Errorf("--%s takes a whole number from %d to %d", name, least, most)
-	}
-	return nil
-}
-
-// duration reads a flag, if it was given.
-func (values flagValues) duration(name string, into *time.Duration) (err error) {
-	if !values.has(name) {
-		return nil
-	}
-	if *into, err = time.ParseDuration(values.get(name).String()); err != nil || *into <= 0 {
-		return fmt.Errorf("--%s takes a length of time, such as 90s, 10m or 2h", name)
-	}
-	return nil
-}
-
 func (b *backfiller) run(ctx context.Context) error {
-	if threads := b.job.Config.Threads; threads > 0 {
-		runtime.GOMAXPROCS(min(threads, maxThreads))
-	}
+	useThreads(b.job.Config.Threads)
 	if b.job.Config.DryRun {
 		return exitFor(b.dryRun(ctx))
 	}

@@ -37,9 +37,7 @@ func rowsOf(counts backfill.Counts) string {
 // the command's error. cause is the runner's own, if it has one.
 func (b *backfiller) conclude(ctx context.Context, report *backfill.Report, cause error, took time.Duration) error {
 	if !b.job.Config.Quiet {
-		for _, line := range noticeLines(report.Notices) {
-			b.say("notice: %s", line)
-		}
+		b.sayNotices(report.Notices)
 		b.say("%s", b.summary(report, took))
 	}
 	if report.Err() == nil {

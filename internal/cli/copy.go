@@ -10,8 +10,9 @@ bigquery://PROJECT/DATASET; or env:NAME for a URL held in a variable.`
 
 func (a *app) copyCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "copy SRC... DST",
-		Short: "Copy a table, all of it or nothing",
+		Use:        "copy SRC... DST",
+		Short:      "Copy a table, all of it or nothing",
+		SuggestFor: []string{"convert", "load", "import", "export"},
 		Long: `Copy a table. Several sources are unioned by column name. After any failure the
 destination holds what it held before.
 
@@ -43,7 +44,7 @@ destination holds what it held before.
 func arguments(least, most int, wanted string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if len(args) < least || most >= 0 && len(args) > most {
-			return usageError("%s takes %s", command.CommandPath(), wanted)
+			return usageError("%s takes %s", command.Name(), wanted)
 		}
 		return nil
 	}

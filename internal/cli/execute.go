@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/weft-data/weft/batch"
@@ -18,8 +16,11 @@ import (
 	"github.com/weft-data/weft/schemafile"
 )
 
-// maxThreads keeps a slip of the finger from taking all memory.
-const maxThreads = 1024
+// useThreads sets how many cores the process uses. Zero leaves it at all of them.
+func useThreads(n int) {
+	const most = 1024 // keeps a slip of the finger from taking all memory
+	runtime.GOMAXPROCS(min(n, most))
+}
 
 // action is what a command does with its pipeline.
 type action func(context.Context, *pipeline.Pipeline) (pipeline.Report, error)
@@ -30,9 +31,7 @@ func checkIt(ctx context.Context, p *pipeline.Pipeline) (pipeline.Report, error)
 
 // execute builds a job, acts on it and prints its notices.
 func (a *app) execute(ctx context.Context, job *config.Config, act action) (pipeline.Report, error) {
-	if job.Threads > 0 {
-		runtime.GOMAXPROCS(min(job.Threads, maxThreads))
-	}
+	useThreads(job.Threads)
 	p, err := a.builder.Build(ctx, job)
 	if errors.Is(err, pipeline.ErrUnreachable) {
 		err = exitWith(exitFailed, err)
@@ -48,9 +47,7 @@ func (a *app) execute(ctx context.Context, job *config.Config, act action) (pipe
 	report, err := act(ctx, p)
 	stop()
 	if !job.Quiet && !errors.Is(err, errOutputClosed) {
-		for _, line := range noticeLines(report.Notices) {
-			a.say("notice: %s", line)
-		}
+		a.sayNotices(report.Notices)
 	}
 	if closing := p.Close(); closing != nil && err == nil {
 		a.say("weft: after the run: %v", closing) // what was committed stands
@@ -106,35 +103,6 @@ func (a *app) refuseBinary(job *config.Config) error {
 		return usageError("this output is binary, and standard output is a terminal: name a file, or redirect it")
 	}
 	return nil
-}
-
-func summary(report pipeline.Report, rejects string, took time.Duration) string {
-	line := fmt.Sprintf("wrote %s to %s in %.2f s", countOf(report.RowsWritten, "row"), report.Destination, took.Seconds())
-	if report.RowsRead == report.RowsWritten {
-		return line
-	}
-	counts := []string{grouped(report.RowsRead) + " read"}
-	if report.RowsFiltered > 0 {
-		counts = append(counts, grouped(report.RowsFiltered)+" filtered")
-	}
-	if report.RowsRejected > 0 {
-		counts = append(counts, grouped(report.RowsRejected)+" rejected into "+rejects)
-	}
-	return fmt.Sprintf("%s (%s)", line, strings.Join(counts, ", "))
-}
-
-func countOf(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
-}
-
-func grouped(n int64) string {
-	if n < 1000 {
-		return strconv.FormatInt(n, 10)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
 }
 
 // inspect returns the job of a command that reads sources into a sink of its own.

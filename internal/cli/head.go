@@ -18,8 +18,9 @@ import (
 
 func (a *app) headCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "head SRC",
-		Short: "Show a table's first rows, with their types",
+		Use:        "head SRC",
+		Short:      "Show a table's first rows, with their types",
+		SuggestFor: []string{"cat", "show", "view", "preview"},
 		Long: `Show a table's first rows, with their types, fitted to the terminal. Of a large
 text file only the start is read, so later rows may still change a type.`,
 		Example: `  weft head orders.csv

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -13,32 +11,6 @@ import (
 
 	"github.com/weft-data/weft/internal/nearest"
 )
-
-// Version overrides the version in the build information:
-//
-//	go build -ldflags '-X github.com/weft-data/weft/internal/cli.Version=v1.0.0' ./cmd/weft
-var Version string
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); Version == "" && ok {
-		return info.Main.Version
-	}
-	return Version
-}
-
-func (a *app) versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:               "version",
-		Short:             "Print the version",
-		Example:           "  weft version",
-		Args:              cobra.NoArgs,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprintf(a.stdout, "weft %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-			return exitWith(exitFailed, err)
-		},
-	}
-}
 
 // addHelp gives cobra's own commands examples, and lists flags by purpose.
 func addHelp(root *cobra.Command) {
@@ -101,6 +73,9 @@ func suggestFlag(command *cobra.Command, err error) error {
 		return err
 	}
 	name := unknown.GetSpecifiedName()
+	if advice := flagAdvice(command, name); advice != "" {
+		return fmt.Errorf("%w; %s", err, advice)
+	}
 	if slices.ContainsFunc(command.Root().Commands(), func(other *cobra.Command) bool { return other.Flag(name) != nil }) {
 		return fmt.Errorf("--%s does not apply to %s", name, command.CommandPath())
 	}
@@ -110,4 +85,29 @@ func suggestFlag(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; did you mean --%s?", err, near)
 	}
 	return err
+}
+
+// flagAdvice answers the flags that other tools have taught people.
+func flagAdvice(command *cobra.Command, typed string) string {
+	for _, known := range []struct{ typed, needs, advice string }{
+		{"o out output dest destination", "to", "the destination is the last argument"},
+		{"i in input source", "from", "the source is the first argument"},
+		{"f format input-format output-format", "to", "--from and --to name the formats"},
+		{"f format input-format", "from", "--from names the format"},
+		{"d sep separator", "delimiter", "did you mean --delimiter?"},
+		{"skip skip-rows skiprows", "header-row", "--header-row names the header's line"},
+		{"columns fields", "select", "did you mean --select?"},
+		{"filter", "where", "did you mean --where?"},
+		{"sql", "query", "did you mean --query?"},
+		{"timezone", "tz", "did you mean --tz?"},
+		{"force overwrite replace append upsert", "mode", "--mode takes append, replace or upsert"},
+		{"n rows", "limit", "did you mean --limit?"},
+		{"limit lines 1 2 3 4 5 6 7 8 9", "rows", "-n says how many rows, as in -n 5"},
+		{"from to start end since until date", "window", "--window names the partitions, as in 2026-03-01..2026-03-31"},
+	} {
+		if command.Flag(known.needs) != nil && slices.Contains(strings.Fields(known.typed), typed) {
+			return known.advice
+		}
+	}
+	return ""
 }

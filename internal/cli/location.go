@@ -40,11 +40,28 @@ func (t *translator) end(side, location string, isDataset func(path string) bool
 		return t.component(side, "sql", known).set("url", location), nil
 	case strings.Contains(location, "://") && !t.isStorageURL(location):
 		scheme, _, _ := strings.Cut(location, "://") // the rest may hold a password
-		return nil, usageError("cannot reach %s:// locations", scheme)
+		return nil, usageError("cannot reach %s:// locations: weft help copy lists the kinds that it can", scheme)
 	case location != pipeline.StandardStream && location != "" && isDataset(location):
 		return t.component(side, "dataset", known).set("path", location), nil
 	}
+	if advice := t.otherKind(side, location); advice != "" {
+		return nil, usageError("%s: %s", location, advice)
+	}
 	return t.component(side, "file", known).set("path", location), nil
+}
+
+// otherKind says what to do about a file whose extension is well known, but is no format's.
+func (t *translator) otherKind(side, path string) string {
+	if t.flags.has(map[string]string{"source": "from", "sink": "to"}[side]) {
+		return ""
+	}
+	switch extension, _ := format.Extension(path); extension {
+	case "db", "sqlite", "sqlite3":
+		return "an SQLite database is written sqlite:" + path
+	case "xls", "xlsb", "ods":
+		return "of the spreadsheet formats, Weft has only .xlsx"
+	}
+	return ""
 }
 
 func (t *translator) isStorageURL(location string) bool {
@@ -121,6 +138,9 @@ func (t *translator) sink(ctx context.Context, location string) (*section, error
 	}
 	if s.Get("type").Text == "file" && t.flags.has("partition") && !t.flags.has("window") {
 		return nil, usageError("--partition needs a directory or a database, and %s is one file: end a dataset's name with /, or give --window to copy some partitions' rows", location)
+	}
+	if mode := t.flags.get("mode").String(); s.Get("type").Text == "file" && (mode == "append" || mode == "upsert") {
+		return nil, usageError("--mode %s needs a dataset or a database: a file is always written whole", mode)
 	}
 	s.move("to:format", "compression", "to-delimiter:delimiter", "to-sheet:sheet", "mode", "extra", "widen", "allow-empty")
 	s.moveNames("key", "key")

@@ -9,8 +9,9 @@ import (
 
 func (a *app) schemaCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "schema SRC...",
-		Short: "Print a table's columns as a schema file",
+		Use:        "schema SRC...",
+		Short:      "Print a table's columns as a schema file",
+		SuggestFor: []string{"describe", "infer", "info"},
 		Long: `Print a table's columns as a schema file, for --schema. Every row counts towards
 the types, and a comment says why a column is text.`,
 		Example: `  weft schema orders.csv > orders.yaml
