@@ -15,8 +15,9 @@ import (
 )
 
 var (
-	largeRows = flag.Int("rows", 3_000_000, "rows in the large table; maps, payments and sessions take a fifth, and 0 leaves it out")
-	largeRuns = flag.Int("runs", 3, "most runs of each contestant on the large table")
+	largeRows = flag.Int("rows", 3_000_000, "rows in the large table; maps, payments and sessions take a fifth")
+	largeRuns = flag.Int("runs", 3, "most runs of each contestant on the large table; 0 leaves it out")
+	smallRuns = flag.Int("small", 501, "runs of each contestant on the table of 100 rows; 0 leaves it out")
 	seed      = flag.Uint64("seed", 1, "the seed of the tables")
 	only      = flag.String("only", "", "a regular expression for the tasks to run")
 	profile   = flag.String("cpuprofile", "", "a file for a CPU profile")
@@ -51,14 +52,14 @@ func profiled(work func() error) error {
 }
 
 func compareAll() error {
-	const smallRows, smallRuns = 100, 1001
+	const smallRows = 100
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		return err
 	}
 	fmt.Printf("%d cores, seed %d\n\n| Task | Rows | Weft | Peer | Peer's time | Ratio |\n|---|--:|--:|---|--:|--:|\n", runtime.GOMAXPROCS(0), *seed)
 	// The small tables go first, while the heap is as small as their programs' would be.
-	if err := compare(smallRows, smallRows, smallRuns, wanted); err != nil || *largeRows == 0 {
+	if err := compare(smallRows, smallRows, *smallRuns, wanted); err != nil {
 		return err
 	}
 	return compare(*largeRows, *largeRows/5, *largeRuns, wanted)
@@ -66,6 +67,9 @@ func compareAll() error {
 
 // compare runs the tasks at one size. fewer is for rows that take far more memory.
 func compare(rows, fewer, runs int, wanted *regexp.Regexp) error {
+	if runs == 0 {
+		return nil
+	}
 	dir, err := os.MkdirTemp("", "weft-structs-")
 	if err != nil {
 		return err
