@@ -171,6 +171,18 @@ func (c Converter) batchRows(rows *marshal.Table) int {
 // encode yields the rows, which come after a number of earlier ones, in parallel.
 func (c Converter) encode(ctx context.Context, rows *marshal.Table, earlier int) iter.Seq2[Batch, error] {
 	size, next := c.batchRows(rows), 0
+	encodeFrom := func(start int) (Batch, error) {
+		record, failures := rows.Encode(start, min(start+size, rows.Rows))
+		b := Batch{RecordBatch: record, Origin: goOrigin{rows, start, earlier}}
+		defer b.Release()
+		return b.Reject(failures), nil
+	}
+	if 0 < rows.Rows && rows.Rows <= size {
+		return func(yield func(Batch, error) bool) {
+			only, _ := encodeFrom(0)
+			lend(only, yield)
+		}
+	}
 	return parallel.Map(parallel.WithThreads(ctx, min(parallel.Threads(ctx), rows.Rows/size+1)),
 		func() (int, error) {
 			if next >= rows.Rows {
@@ -179,13 +191,7 @@ func (c Converter) encode(ctx context.Context, rows *marshal.Table, earlier int)
 			next += size
 			return next - size, nil
 		},
-		func(start int) (Batch, error) {
-			record, failures := rows.Encode(start, min(start+size, rows.Rows))
-			b := Batch{RecordBatch: record, Origin: goOrigin{rows, start, earlier}}
-			defer b.Release()
-			return b.Reject(failures), nil
-		},
-		Batch.Release)
+		encodeFrom, Batch.Release)
 }
 
 // goOrigin traces a batch back to Go values, which need no reference counting.

@@ -58,6 +58,8 @@ func compileValidGet(from schema.Type, to reflect.Type, zoned bool) getter {
 		return getEach(func(ticks int64) time.Time { return value.InstantAt(ticks, from.Unit) })
 	case to == timeType && kind == schema.Date && !zoned:
 		return getEach(value.Date.Time)
+	case to == reflect.TypeFor[value.Decimal]() && from.Equal(value.AnyDecimal):
+		return getEach(value.FromAnyDecimal)
 	case shape == gotype.Value && to == value.GoForm(kind):
 		return getValue(from)
 	case shape == gotype.Bytes && to.Kind() == reflect.Slice && kind == schema.Bytes:

@@ -95,7 +95,7 @@ func ToColumn(field schema.Field, records []arrow.RecordBatch, column int) table
 func quickColumn(field schema.Field, records []arrow.RecordBatch, column, rows int) (_ table.Column, ok bool) {
 	form := value.GoForm(field.Type.Kind)
 	getter, bulk := compileValidGet(field.Type, form, false), compileBulkGet(field.Type, form)
-	if getter == nil {
+	if getter == nil || field.Type.Equal(value.AnyDecimal) { // which a field gets trimmed
 		return table.Column{}, false
 	}
 	values := reflect.MakeSlice(reflect.SliceOf(form), rows, rows)

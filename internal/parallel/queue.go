@@ -10,6 +10,10 @@ type Queue[T any] struct {
 	running chan struct{}
 	pending []chan outcome[T]
 	err     error
+	// first is a task that waits for a second one. If none comes it runs on the
+	// caller's goroutine, which saves a small table the waking of another.
+	first func()
+	used  bool
 }
 
 // NewQueue returns an empty queue. Every successful result is passed to release,
@@ -24,12 +28,21 @@ func NewQueue[T any](ctx context.Context, deliver func(T) error, release func(T)
 func (q *Queue[T]) Go(task func() (T, error)) error {
 	result := make(chan outcome[T], 1)
 	q.pending = append(q.pending, result)
-	go func() {
+	run := func() {
 		q.running <- struct{}{}
 		value, err := Guard(task)
 		<-q.running
 		result <- outcome[T]{value, err}
-	}()
+	}
+	if !q.used {
+		q.first, q.used = run, true
+		return nil
+	}
+	if q.first != nil {
+		go q.first()
+		q.first = nil
+	}
+	go run()
 	for len(q.pending) >= window(cap(q.running)) || len(q.pending) > 0 && len(q.pending[0]) > 0 {
 		q.finishOldest()
 	}
@@ -39,6 +52,10 @@ func (q *Queue[T]) Go(task func() (T, error)) error {
 // Wait delivers all outstanding results and returns the first error. The queue
 // can be used again afterwards.
 func (q *Queue[T]) Wait() error {
+	if first := q.first; first != nil {
+		q.first = nil
+		first()
+	}
 	for len(q.pending) > 0 {
 		q.finishOldest()
 	}

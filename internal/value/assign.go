@@ -21,6 +21,11 @@ var ErrNullField = errors.New("is null, which the field cannot hold: make it a p
 // no scale. The field gets the value without the zeros that end it.
 var AnyDecimal = schema.DecimalOf(schema.MaxPrecision, 38)
 
+// FromAnyDecimal returns what a field gets for a value of the type [AnyDecimal].
+func FromAnyDecimal(unscaled Words) Decimal {
+	return decimalFromWords(unscaled, AnyDecimal.Scale).trimmed()
+}
+
 // AlignMembers matches the columns at hand with a struct's. Extra columns are no
 // fault, and a missing one is, unless its tag says otherwise.
 func AlignMembers(have []string, members []Member) (Alignment, error) {

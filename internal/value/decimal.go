@@ -105,10 +105,20 @@ func (d Decimal) trimmed() Decimal {
 		d = Decimal{d.unscaled.negated(), d.scale}.trimmed()
 		return Decimal{d.unscaled.negated(), d.scale}
 	}
-	for _, step := range [...]int32{wordDigits, 8, 4, 2, 1} {
-		for shorter := d.unscaled; d.scale >= step && shorter.divide(pow10[step]) == 0; {
-			d = Decimal{shorter, d.scale - step}
+	for d.scale > 0 {
+		digits := min(d.scale, wordDigits)
+		last := d.unscaled.divide(pow10[digits])
+		if d.scale -= digits; last == 0 {
+			continue
 		}
+		for ; last%1e4 == 0; last /= 1e4 {
+			digits -= 4
+		}
+		for ; last%10 == 0; last /= 10 {
+			digits--
+		}
+		d.unscaled.mulAdd(pow10[digits], last)
+		return Decimal{d.unscaled, d.scale + digits}
 	}
 	return d
 }
