@@ -25,7 +25,7 @@ require (
 	github.com/google/go-cmp v0.7.0
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/jszwec/csvutil v1.10.0
-	github.com/klauspost/compress v1.20.4
+	github.com/klauspost/compress v1.21.0
 	github.com/klauspost/pgzip v1.3.0
 	github.com/mattn/go-runewidth v0.0.34
 	github.com/ncruces/go-sqlite3 v0.38.0

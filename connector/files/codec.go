@@ -41,7 +41,8 @@ func decompress(r io.Reader, compression string) (io.ReadCloser, error) {
 		}
 		return text, err
 	case "zstd":
-		text, err := zstd.NewReader(bufio.NewReaderSize(r, readBytes))
+		// The decoder's own goroutines cost more than they gain, since parsing keeps the cores busy.
+		text, err := zstd.NewReader(bufio.NewReaderSize(r, readBytes), zstd.WithDecoderConcurrency(1))
 		if err != nil {
 			return nil, err
 		}
