@@ -133,7 +133,7 @@ func declareInside(t *schema.Type, path string, contract schema.Field) (found bo
 // Push implements [batch.Processor].
 func (c Conform) Push(r batch.Request) batch.Request {
 	names := c.Schema.Names()
-	r.Bounds = slices.DeleteFunc(slices.Clone(r.Bounds), c.changes)
+	r.Bounds = slices.DeleteFunc(slices.Clone(r.Bounds), c.mustSee)
 	if r.Columns = alsoWant(r.Columns, names...); !c.Partial {
 		r.Columns = nil // an extra column must be seen to be refused or announced
 	}
@@ -171,22 +171,11 @@ func looselySame(a, b string) bool {
 	return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b))
 }
 
-// changes reports whether a source could judge the bound otherwise than a filter
-// after this step does.
-func (c Conform) changes(bound batch.Bound) bool {
-	at := slices.IndexFunc(c.Schema.Fields(), func(f schema.Field) bool { return looselySame(f.Name, bound.Column) })
-	if at < 0 {
-		return false
-	}
-	field := c.Schema.Fields()[at]
-	kind, literal := field.Type.Kind, value.KindOf(bound.Value)
-	switch {
-	case field.Truncate || field.Zone != "" || field.Format != "" || field.Default != nil:
-		return true
-	case bound.Op == batch.InWindow:
-		return c.Reconcile
-	case kind == schema.Float32 || kind == schema.Float64 && !literal.IsInteger():
-		return true // a float of another width has another shortest spelling
-	}
-	return !orderedTogether(kind, literal)
+// mustSee reports whether a source must not apply the bound. The contract holds
+// for every row, also one that a later filter drops, so only a window stands, and
+// only where this step cannot move a row into it.
+func (c Conform) mustSee(bound batch.Bound) bool {
+	return bound.Op != batch.InWindow || slices.ContainsFunc(c.Schema.Fields(), func(f schema.Field) bool {
+		return looselySame(f.Name, bound.Column) && (c.Reconcile || f.Truncate || f.Zone != "" || f.Format != "" || f.Default != nil)
+	})
 }

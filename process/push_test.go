@@ -28,7 +28,7 @@ func TestHintsReachTheSource(t *testing.T) {
 		`[a b c] a <= int64 2`:           pushed(where(t, "2 >= a and (b = 1 or b = 2) and a != 0"), onlyC),
 		`[] a < value.Decimal 0.1`:       pushed(where(t, "a < 0.1")),
 		`[] a == string x`:               pushed(process.Normalize{SnakeCase: true}, where(t, "a = 'x'"), onlyC),
-		`[] a > int64 9`:                 pushed(process.Conform{Schema: numbers}, where(t, "a > '9'"), onlyC),
+		`[a c d]`:                        pushed(process.Conform{Schema: numbers, Partial: true}, where(t, "d > 9"), onlyC),
 		`[a c]`:                          pushed(process.Limit{Rows: 1}, where(t, "a > 1"), onlyC),
 		`[]`:                             pushed(process.Conform{Schema: with(numbers, "a", func(f *schema.Field) { f.Truncate = true })}, where(t, "a = 1")),
 		`[] a >= int64 1; a <= int64 25`: pushed(where(t, "a between 1 and 25")),

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -21,6 +23,7 @@ import (
 	"github.com/weft-data/weft/format/builtin"
 	"github.com/weft-data/weft/internal/run"
 	"github.com/weft-data/weft/process"
+	"github.com/weft-data/weft/schema"
 	"github.com/weft-data/weft/storage/local"
 )
 
@@ -96,6 +99,17 @@ func TestUnionAcrossFormats(t *testing.T) {
 	}
 }
 
+func TestAColumnWithoutValuesTakesItsTypeFromOtherFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "a.csv", "k,v,none\na,,\n")
+	save(t, "b.parquet", "k,v\nb,1\n")
+	save(t, "c.csv", "k,v,none\nc,,\n")
+	expectRows(t, source(t, at("*")), `{"k":"a","v":null,"none":null}`, `{"k":"b","v":1,"none":null}`, `{"k":"c","v":null,"none":null}`)
+	if report := must(copyFiles(t, "", "o.jsonl", at("[abc].*"))); len(report.Notices) > 0 {
+		t.Errorf("the notices are %v", report.Notices)
+	}
+}
+
 func TestAUnionIsFilteredInItsOwnTypes(t *testing.T) {
 	t.Chdir(t.TempDir())
 	save(t, "a.parquet", "x\n10\n20\n")
@@ -103,6 +117,20 @@ func TestAUnionIsFilteredInItsOwnTypes(t *testing.T) {
 	filter := []batch.Processor{must(process.NewFilter("x < '5'"))}
 	if report := must(run.Run(t.Context(), run.Job{Source: source(t, at("*")), Processors: filter, Sink: run.Discard{}})); report.RowsWritten != 2 {
 		t.Errorf("%d rows passed, want the texts 10 and 20", report.RowsWritten)
+	}
+}
+
+func TestAContractSeesTheRowsThatAFilterDrops(t *testing.T) {
+	t.Chdir(t.TempDir())
+	contract := process.NewConform(schema.Schema{}, []schema.Field{{Name: "n", Type: schema.Int8.Type()}})
+	for _, name := range []string{"a.csv", "a.parquet"} {
+		save(t, name, "id,n\n1,5\n2,300\n")
+		for _, condition := range []string{"id > 9", "id = 1", "n < 10"} {
+			steps := []batch.Processor{contract, must(process.NewFilter(condition))}
+			if _, err := run.Run(t.Context(), run.Job{Source: source(t, at(name)), Processors: steps, Sink: run.Discard{}}); !strings.Contains(fmt.Sprint(err), `"300"`) {
+				t.Errorf("%s where %s: got %v", name, condition, err)
+			}
+		}
 	}
 }
 
@@ -153,6 +181,27 @@ func TestACutOffArchiveIsNoShortTable(t *testing.T) {
 		for size := range len(whole) {
 			if _, err := copyFiles(t, "", "o.csv", files.FromReader(name, bytes.NewReader(whole[:size]))); err == nil || !strings.Contains(err.Error(), name) {
 				t.Fatalf("%s cut to %d of %d bytes: got %v", name, size, len(whole), err)
+			}
+		}
+	}
+}
+
+func TestADamagedArchiveIsNoOtherTable(t *testing.T) {
+	t.Chdir(t.TempDir())
+	r, text := rand.New(rand.NewPCG(1, 1)), []byte("k\n")
+	for range 2000 {
+		text = fmt.Appendln(text, r.IntN(300))
+	}
+	for _, name := range []string{"a.csv.gz", "a.csv.zst"} {
+		save(t, name, string(text))
+		for range 300 {
+			changed := must(os.ReadFile(name))
+			changed[r.IntN(len(changed))] ^= 1 << r.IntN(8)
+			var out bytes.Buffer
+			sink := must(files.NewSink(files.SinkOptions{Format: "csv"}, files.ToWriter("out", &out)))
+			_, err := run.Run(t.Context(), run.Job{Source: source(t, files.FromReader(name, bytes.NewReader(changed))), Sink: sink})
+			if err == nil && !bytes.Equal(out.Bytes(), text) || err != nil && !strings.Contains(err.Error(), name) {
+				t.Fatalf("%s gave %d of %d bytes and the error %v", name, out.Len(), len(text), err)
 			}
 		}
 	}

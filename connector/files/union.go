@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/internal/parallel"
+	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/process"
 	"github.com/weft-data/weft/schema"
 )
@@ -104,7 +105,10 @@ func (c *unionColumns) add(ctx context.Context, s schema.Schema) {
 		if !c.fields[i].Type.Equal(field.Type) {
 			c.retyped[field.Name] = true
 		}
-		if slices.Contains(c.clashed, field.Name) {
+		if c.fields[i].Remark == value.NoValues {
+			c.fields[i].Type, c.fields[i].Remark = field.Type, field.Remark
+		}
+		if field.Remark == value.NoValues || slices.Contains(c.clashed, field.Name) {
 			continue
 		}
 		common, ok := schema.Common(c.fields[i].Type, field.Type)
