@@ -18,17 +18,18 @@ import (
 type file struct {
 	bytes   batch.RandomAccess
 	readErr error // the last failure to read, which is no sign of damage
+	memory  *allocator
 	reader  *ipc.FileReader
 	records []arrowmeta.Block
 	read    int
 }
 
-func openFile(ctx context.Context, in batch.Input) (layout, error) {
+func openFile(ctx context.Context, in batch.Input, memory *allocator) (layout, error) {
 	bytes, err := in.OpenAt(ctx)
 	if err != nil {
 		return nil, err
 	}
-	f := &file{bytes: bytes}
+	f := &file{bytes: bytes, memory: memory}
 	if err := f.readFooter(); err != nil {
 		return nil, errors.Join(blame(in, f.explain(err)), bytes.Close())
 	}
@@ -83,14 +84,13 @@ func (f *file) readFooter() error {
 	if f.hasUnlistedRows(records) {
 		return errors.New("its footer leaves out record batches")
 	}
-	memory := &allocator{zero: true}
-	memory.allow(size)
+	f.memory.allow(size)
 	f.records = records
 	f.reader, err = parallel.Guard(func() (*ipc.FileReader, error) {
-		return ipc.NewFileReader(io.NewSectionReader(f, 0, size), ipc.WithAllocator(memory), ipc.WithBodySizeLimit(size))
+		return ipc.NewFileReader(io.NewSectionReader(f, 0, size), ipc.WithAllocator(f.memory), ipc.WithBodySizeLimit(size))
 	})
 	if err == nil {
-		memory.adapt(f.reader.Schema())
+		f.memory.adapt(f.reader.Schema())
 	}
 	return err
 }

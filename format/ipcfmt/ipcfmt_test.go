@@ -163,6 +163,21 @@ func TestValuesThatTheirFieldForbidsAreRejected(t *testing.T) {
 	})
 }
 
+func TestDecimalsPastTheirPrecisionAreRejected(t *testing.T) {
+	for _, typ := range []arrow.DataType{&arrow.Decimal128Type{Precision: 3, Scale: 1}, &arrow.Decimal256Type{Precision: 40, Scale: 1}} {
+		record := recordOf(`[{"d":"-99.9"}, {"d":"1.0"}, {}]`, field("d", typ))
+		values, width := record.Column(0).Data().Buffers()[1].Bytes(), typ.(arrow.FixedWidthDataType).Bytes()
+		clear(values[width:])
+		values[2*width-1], values[3*width-1] = 0x80, 0x80 // the least number that there is, and the same under a null
+		forLayouts(t, func(t *testing.T, start starter) {
+			lines := must(read(t, stored(start, record), batch.Request{}))
+			if len(lines) != 4 || lines[1] != `{"d":-99.9}` || !strings.HasPrefix(lines[3], `in.arrow, row 2, column "d"`) || !strings.Contains(lines[3], "more digits") {
+				t.Errorf("got %q", lines)
+			}
+		})
+	}
+}
+
 func TestLargeRecordsAreCutInReadingAndWriting(t *testing.T) {
 	const rows = 3000
 	record := recordOf("["+strings.Repeat(`{"s":"`+strings.Repeat("x", 2000)+`"},`, rows-1)+"{}]", field("s", arrow.BinaryTypes.String))
@@ -208,7 +223,11 @@ func TestDamageNeverPanicsOrAllocatesMuch(t *testing.T) {
 		for range 250 {
 			changed := bytes.Clone(content)
 			copy(changed[r.IntN(len(changed)):], [][]byte{{byte(r.Uint32())}, {0}, {0xFF}, {0xFF, 0xFF, 0xFF, 0x7F}}[r.IntN(4)])
+			buffers := vector.Outstanding()
 			lines, err := read(t, changed, batch.Request{})
+			if left := vector.Outstanding() - buffers; left != 0 {
+				t.Fatalf("seed %d: %d pooled buffers were not released after the error %v", seed, left, err)
+			}
 			if panicked := new(parallel.PanicError); errors.As(err, &panicked) {
 				t.Fatalf("seed %d: %v\n%s", seed, panicked, panicked.Stack)
 			}
@@ -230,8 +249,7 @@ func FuzzReader(f *testing.F) {
 		table.Release()
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		// When arrow-go gives up on a message, it leaves that one's buffers to the garbage collector.
-		if left, err := batchtest.ReadDamaged(t, reader{}, file); left != 0 && !strings.Contains(fmt.Sprint(err), "the file is damaged") {
+		if left, err := batchtest.ReadDamaged(t, reader{}, file); left != 0 {
 			t.Errorf("%d pooled buffers were not released; the error was %v", left, err)
 		}
 	})

@@ -45,7 +45,7 @@ func blame(in batch.Input, err error) error {
 type reader struct{}
 
 func (reader) Summarize(ctx context.Context, in batch.Input) (batch.Summary, error) {
-	l, err := open(ctx, in)
+	l, err := open(ctx, in, new(allocator))
 	if err != nil {
 		return batch.Summary{}, err
 	}
@@ -54,11 +54,12 @@ func (reader) Summarize(ctx context.Context, in batch.Input) (batch.Summary, err
 }
 
 func (reader) Read(ctx context.Context, in batch.Input, request batch.Request) (batch.Stream, error) {
-	l, err := open(ctx, in)
+	memory := new(allocator)
+	l, err := open(ctx, in, memory)
 	if err != nil {
 		return nil, err
 	}
-	s := &source{in: in, layout: l}
+	s := &source{in: in, layout: l, memory: memory}
 	if s.schema, s.positions, err = columnar.Select(ctx, in.Name(), l.schema(), request); err != nil {
 		return nil, errors.Join(blame(in, err), l.close())
 	}
@@ -74,6 +75,7 @@ func (reader) Read(ctx context.Context, in batch.Input, request batch.Request) (
 type source struct {
 	in        batch.Input
 	layout    layout
+	memory    *allocator
 	schema    schema.Schema
 	positions []int // of its columns in the file
 	stored    *arrow.Schema
@@ -103,7 +105,7 @@ func (s *source) batches(ctx context.Context) iter.Seq2[batch.Batch, error] {
 func (s *source) pieces(yield func(piece, error) bool) {
 	for firstRow, more := int64(1), true; more; {
 		record, err := s.nextRecord()
-		if err != nil {
+		if s.memory.settle(err); err != nil {
 			if err != io.EOF { //nolint:errorlint // a wrapped EOF is a cut-off file
 				err = blame(s.in, err)
 			}

@@ -11,7 +11,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/weft-data/weft/internal/arrowmeta"
-	"github.com/weft-data/weft/internal/vector"
 )
 
 // stream is the layout of messages one after another.
@@ -21,12 +20,13 @@ type stream struct {
 	closer   io.Closer
 }
 
-func openStream(in *bufio.Reader, closer io.Closer) (*stream, error) {
-	m := &messages{in: in}
-	reader, err := ipc.NewReaderFromMessageReader(m, ipc.WithAllocator(&m.memory))
+func openStream(in *bufio.Reader, closer io.Closer, memory *allocator) (*stream, error) {
+	m := &messages{in: in, memory: memory}
+	reader, err := ipc.NewReaderFromMessageReader(m, ipc.WithAllocator(m.memory))
 	if err != nil {
 		return nil, m.explain(err)
 	}
+	m.Release()
 	m.memory.adapt(reader.Schema())
 	return &stream{m, reader, closer}, nil
 }
@@ -59,12 +59,13 @@ func (s *stream) close() error {
 // messages is an [ipc.MessageReader] that insists on the end-of-stream marker,
 // and whose memory grows with the bytes that arrive, not with those promised.
 type messages struct {
-	in     *bufio.Reader
-	memory allocator
-	last   *ipc.Message
-	bytes  int64
-	rows   int64
-	err    error
+	in      *bufio.Reader
+	memory  *allocator
+	last    *ipc.Message
+	bytes   int64
+	largest int64 // the size that earlier messages make credible
+	rows    int64
+	err     error
 }
 
 func (m *messages) explain(err error) error {
@@ -137,18 +138,21 @@ func (m *messages) checkEnd() error {
 }
 
 func (m *messages) readBytes(size int64) (*memory.Buffer, error) {
-	const trustedBytes = 32 << 20
-	data := vector.Alloc(int(min(size, trustedBytes)))[:0]
-	for int64(len(data)) < size {
-		step := int(min(size-int64(len(data)), int64(max(len(data), trustedBytes))))
-		data = vector.Grow(data, step)[:len(data)+step]
-		if _, err := io.ReadFull(m.in, data[len(data)-step:]); err != nil {
-			vector.Free(data)
+	const trustedBytes = 1 << 20
+	for data := []byte(nil); ; {
+		grown := m.memory.lend(int(min(size, max(2*int64(len(data)), trustedBytes, m.largest))))
+		unread := grown[copy(grown, data):]
+		m.memory.Free(data)
+		data = grown
+		if _, err := io.ReadFull(m.in, unread); err != nil {
+			m.memory.Free(data)
 			return nil, cutShort(err)
 		}
+		if int64(len(data)) == size {
+			m.bytes, m.largest = m.bytes+size, max(m.largest, size+size/16)
+			return memory.NewBufferWithAllocator(data, m.memory), nil
+		}
 	}
-	m.bytes += size
-	return vector.Wrap(data), nil
 }
 
 func cutShort(err error) error {

@@ -39,13 +39,14 @@ func Select(ctx context.Context, source string, stored *arrow.Schema, request ba
 	return schema.New(fields...), positions, nil
 }
 
-// loosen reads text as bytes where it is declared so, which is the way to get at
-// values that are not what their type says.
+// loosen reads text as bytes, and a decimal with more digits, where it is declared
+// so. That is the way to get at values that are not what their type says.
 func loosen(stored, declared schema.Type) schema.Type {
 	if isText(stored) && declared.Kind == schema.Bytes {
 		return declared
 	}
 	if stored.Kind == declared.Kind {
+		stored.Precision = max(stored.Precision, min(declared.Precision-declared.Scale+stored.Scale, schema.MaxPrecision))
 		stored.Fields = slices.Clone(stored.Fields)
 		for i, at := range schema.Match(schema.Names(stored.Fields), schema.Names(declared.Fields)) {
 			if at >= 0 {
@@ -61,9 +62,24 @@ func isText(t schema.Type) bool { return t.Kind == schema.String || t.Kind == sc
 // Batch takes over a record whose first row, counted from 1, is firstRow in the
 // source. It rejects the rows with values that their own types do not allow.
 func Batch(source string, firstRow int64, s schema.Schema, record arrow.RecordBatch) batch.Batch {
-	all := batch.Batch{RecordBatch: record, Origin: batch.RowOrigin(source, firstRow, s, record)}
+	return checked(s, batch.Batch{RecordBatch: record, Origin: batch.RowOrigin(source, firstRow, s, record)})
+}
+
+// SparseBatch is like [Batch] for a record that holds only some rows, each counted from firstRow.
+func SparseBatch(source string, firstRow int64, rows []int32, s schema.Schema, record arrow.RecordBatch) batch.Batch {
+	return checked(s, batch.Batch{RecordBatch: record, Origin: sparseOrigin{batch.RowOrigin(source, firstRow, s, record), rows}})
+}
+
+type sparseOrigin struct {
+	batch.Origin
+	rows []int32
+}
+
+func (o sparseOrigin) Position(row int) batch.Position { return o.Origin.Position(int(o.rows[row])) }
+
+func checked(s schema.Schema, all batch.Batch) batch.Batch {
 	defer all.Release()
-	return all.Reject(append(nullFaults(s, record), Check(checkText).Faults(s, record)...))
+	return all.Reject(append(nullFaults(s, all.RecordBatch), Check(checkValues).Faults(s, all.RecordBatch)...))
 }
 
 // MaxArrowDepth is how deep Arrow's libraries nest types in IPC messages.
