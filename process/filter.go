@@ -48,14 +48,16 @@ func NewFilterRows(column, operator string, v any) (*Filter, error) {
 	return &Filter{comparison(operand{columnOperand, column}, operator, literal)}, nil
 }
 
-// truth is ordered so that AND is the least of its parts and OR the greatest.
+// truth has one bit for "may be true" and one for "is true", so AND and OR are those of the bits.
 type truth uint8
 
 const (
-	no truth = iota
-	unknown
-	yes
+	no      truth = 0b00
+	unknown truth = 0b01
+	yes     truth = 0b11
 )
+
+var opposite = [...]truth{no: yes, unknown: unknown, yes: no}
 
 // predicate judges every row of a batch.
 type predicate func(arrow.RecordBatch) ([]truth, error)
@@ -109,7 +111,7 @@ func negation(part predicate) predicate {
 	return func(record arrow.RecordBatch) ([]truth, error) {
 		truths, err := part(record)
 		for row, t := range truths {
-			truths[row] = yes - t
+			truths[row] = opposite[t]
 		}
 		return truths, err
 	}
@@ -124,12 +126,14 @@ func combination(neutral truth, parts []predicate) predicate {
 			if err != nil {
 				return nil, err
 			}
-			for row, t := range truths {
-				if neutral == yes {
-					all[row] = min(all[row], t)
-				} else {
-					all[row] = max(all[row], t)
+			if neutral == yes {
+				for row, t := range truths {
+					all[row] &= t
 				}
+				continue
+			}
+			for row, t := range truths {
+				all[row] |= t
 			}
 		}
 		return all, nil

@@ -12,8 +12,7 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-// verdicts holds a comparison's truth for each [vector.Order].
-type verdicts [4]truth
+type verdicts = vector.Verdicts[truth]
 
 var verdictsOf = map[string]verdicts{
 	"==": {vector.Equal: yes},
@@ -22,14 +21,6 @@ var verdictsOf = map[string]verdicts{
 	"<=": {vector.Less: yes, vector.Equal: yes},
 	">":  {vector.Greater: yes},
 	">=": {vector.Greater: yes, vector.Equal: yes},
-}
-
-func (v verdicts) of(orders []vector.Order) []truth {
-	truths := make([]truth, len(orders))
-	for row, order := range orders {
-		truths[row] = v[order&3]
-	}
-	return truths
 }
 
 func (b binder) bindTest(c condition) (predicate, error) {
@@ -152,26 +143,12 @@ func onlyNulls(c column, refusal error) predicate {
 	}
 }
 
-// nearestIn returns the value of type t next to the literal, and how it stands
-// to the literal. It reports false for a literal beyond the type's range.
-func nearestIn(t schema.Type, literal any) (near any, order vector.Order, ok bool) {
-	near, err := value.Convert(literal, schema.Field{Type: t, Truncate: true}, true)
-	sign, ordered := value.Compare(near, literal)
-	return near, vector.OrderOf(sign), err == nil && ordered
-}
-
 func compareLiteral(c column, v verdicts, literal any) predicate {
-	near, order, ok := nearestIn(c.Type, literal)
-	if !ok {
-		return onColumn(c, func(a arrow.Array) []truth {
-			return compareEach(a.Len(), v, plainValues(c.Type, a), func(int) any { return literal })
-		})
+	if quick := v.Against(c.Type, literal); quick != nil {
+		return onColumn(c, quick)
 	}
-	v[vector.Equal] = v[order] // no value of the column lies between the two
 	return onColumn(c, func(a arrow.Array) []truth {
-		constant := vector.Constant(c.Type, near)
-		defer constant.Release()
-		return v.of(vector.Compare(c.Type, a, constant))
+		return compareEach(a.Len(), v, plainValues(c.Type, a), func(int) any { return literal })
 	})
 }
 
@@ -220,20 +197,20 @@ func compareColumns(left column, v verdicts, right column) (predicate, error) {
 	default:
 		return nil, refusal
 	}
-	quick := commonComparer(left.Type, right.Type)
+	quick := commonComparer(left.Type, v, right.Type)
 	return func(record arrow.RecordBatch) ([]truth, error) {
 		x, y := vector.Pick(record, left.path), vector.Pick(record, right.path)
 		defer x.Release()
 		defer y.Release()
-		if orders, ok := quick(x, y); ok {
-			return setWhereNull(setWhereNull(v.of(orders), x, unknown), y, unknown), nil
+		if truths, ok := quick(x, y); ok {
+			return setWhereNull(setWhereNull(truths, x, unknown), y, unknown), nil
 		}
 		return compareEach(x.Len(), v, plainValues(left.Type, x), plainValues(right.Type, y)), nil
 	}, nil
 }
 
 // commonComparer compares in a type that holds both sides, when every value fits it.
-func commonComparer(left, right schema.Type) func(x, y arrow.Array) ([]vector.Order, bool) {
+func commonComparer(left schema.Type, v verdicts, right schema.Type) func(x, y arrow.Array) ([]truth, bool) {
 	common, ok := schema.Common(left, right)
 	rules := vector.Rules{Rules: value.Rules{Reconcile: true}}
 	castLeft, errLeft := vector.NewCast(left, schema.Field{Type: common}, rules)
@@ -241,7 +218,7 @@ func commonComparer(left, right schema.Type) func(x, y arrow.Array) ([]vector.Or
 	// A float32 counts by its own shortest spelling, which widening would change.
 	respelled := left.Kind != right.Kind && (left.Kind == schema.Float32 || right.Kind == schema.Float32)
 	ok = ok && errLeft == nil && errRight == nil && common.Kind != schema.JSON && !respelled
-	return func(x, y arrow.Array) ([]vector.Order, bool) {
+	return func(x, y arrow.Array) ([]truth, bool) {
 		if !ok {
 			return nil, false
 		}
@@ -249,6 +226,6 @@ func commonComparer(left, right schema.Type) func(x, y arrow.Array) ([]vector.Or
 		defer x.Release()
 		y, failedRight := castRight.Apply(y)
 		defer y.Release()
-		return vector.Compare(common, x, y), len(failedLeft)+len(failedRight) == 0
+		return v.Compare(common, x, y), len(failedLeft)+len(failedRight) == 0
 	}
 }

@@ -90,7 +90,7 @@ func (b binder) bindMembership(c column, members []operand) (predicate, error) {
 		if err != nil {
 			return nil, err
 		}
-		if near, order, ok := nearestIn(c.Type, literal); ok && order == vector.Equal {
+		if near, order, ok := vector.Nearest(c.Type, literal); ok && order == vector.Equal {
 			set[value.Text(near)] = true
 		}
 	}

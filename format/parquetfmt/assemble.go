@@ -63,9 +63,15 @@ func (s slots) array(n *node, children []arrow.Array, buffers ...[]byte) arrow.A
 	return vector.Assemble(n.arrowType, s.rows, wrapped, children, s.nulls)
 }
 
-// build makes the leaf's own array from what was read.
+// build makes the leaf's own array from what was read, unless it is made already.
 func (r *leafReader) build() error {
+	if r.array != nil {
+		return nil
+	}
 	v := &r.values
+	if err := r.decoder.resolve(r.leaf, v); err != nil {
+		return err
+	}
 	v.lastSize = len(v.data)
 	if err := v.convert(r.leaf); err != nil {
 		return err
@@ -80,6 +86,15 @@ func (r *leafReader) build() error {
 }
 
 var errBadLevels = damaged("its levels do not fit its schema")
+
+// asArray takes over stored values among which there are no nulls.
+func (v *values) asArray(leaf *node) (arrow.Array, error) {
+	if err := v.convert(leaf); err != nil {
+		v.free()
+		return nil, err
+	}
+	return v.toArray(leaf, slots{rows: v.count}), nil
+}
 
 // toArray takes over the converted values, one for each valid slot.
 func (v *values) toArray(leaf *node, s slots) arrow.Array {
@@ -141,16 +156,7 @@ func spreadValues[T any](values []T, valid []byte, count int) {
 
 // assembleAll builds the arrays of nodes, using up the readers of their leaves.
 func assembleAll(nodes []*node, readers *[]*leafReader) ([]arrow.Array, error) {
-	arrays := make([]arrow.Array, 0, len(nodes))
-	for _, n := range nodes {
-		a, err := assemble(n, readers)
-		if err != nil {
-			releaseAll(arrays)
-			return nil, err
-		}
-		arrays = append(arrays, a)
-	}
-	return arrays, nil
+	return vector.BuildEach(len(nodes), func(i int) (arrow.Array, error) { return assemble(nodes[i], readers) })
 }
 
 func assemble(n *node, readers *[]*leafReader) (a arrow.Array, err error) {
@@ -178,7 +184,7 @@ func assemble(n *node, readers *[]*leafReader) (a arrow.Array, err error) {
 	default:
 		return s.array(n, children, buffers...), nil
 	}
-	releaseAll(children)
+	vector.ReleaseAll(children)
 	for _, buffer := range append(buffers, s.valid) {
 		vector.Free(buffer)
 	}
@@ -197,10 +203,4 @@ func (r *leafReader) offsetsOf(n *node, rows int) []byte {
 	}
 	offsets[row] = elements
 	return buffer
-}
-
-func releaseAll(arrays []arrow.Array) {
-	for _, a := range arrays {
-		a.Release()
-	}
 }

@@ -2,6 +2,7 @@ package parquetfmt
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"math/rand/v2"
 	"runtime"
@@ -97,8 +98,18 @@ func FuzzReader(f *testing.F) {
 	f.Add(libraryEncode(table.Record, 2))
 	f.Add(libraryEncode(table.Record, 3, parquet.WithDataPageVersion(parquet.DataPageV2), parquet.WithDictionaryDefault(false)))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if left, err := batchtest.ReadDamaged(t, reader{}, file); left != 0 {
-			t.Errorf("%d pooled buffers were not released; the error was %v", left, err)
+		for _, r := range []batch.Reader{reader{}, siftingReader{}} {
+			if left, err := batchtest.ReadDamaged(t, r, file); left != 0 {
+				t.Errorf("%d pooled buffers were not released; the error was %v", left, err)
+			}
 		}
 	})
+}
+
+// siftingReader reads with bounds on the columns of the fuzzer's seeds.
+type siftingReader struct{}
+
+func (siftingReader) Read(ctx context.Context, in batch.Input, _ batch.Request) (batch.Stream, error) {
+	bounds := []batch.Bound{{Column: "s", Op: batch.Equal, Value: "a"}, {Column: "n", Op: batch.Less, Value: int64(3)}}
+	return reader{}.Read(ctx, in, batch.Request{Bounds: bounds})
 }

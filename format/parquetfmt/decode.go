@@ -35,6 +35,15 @@ func (v *values) texts() vector.Texts {
 	return vector.Texts{Offsets: vector.View[int32](v.offsets), Data: v.data}
 }
 
+func (v *values) clone() *values {
+	c := &values{count: v.count}
+	copy(extend(&c.data, len(v.data)), v.data)
+	if v.offsets != nil {
+		copy(extend(&c.offsets, len(v.offsets)), v.offsets)
+	}
+	return c
+}
+
 func (v *values) free() {
 	vector.Free(v.data)
 	vector.Free(v.offsets)
@@ -163,6 +172,9 @@ type valueDecoder struct {
 	bools      runs[uint8]
 	plain      []byte
 	transcoded []byte // pooled
+	// pending holds the int32 indexes of the latest values, which resolve looks
+	// up. Until then, rows can be tested and dropped by index. It is pooled.
+	pending []byte
 }
 
 func (d *valueDecoder) loadDictionary(leaf *node, p *storedPage) error {
@@ -171,6 +183,9 @@ func (d *valueDecoder) loadDictionary(leaf *node, p *storedPage) error {
 	}
 	if p.entries < 0 {
 		return errShortPage
+	}
+	if d.dictionary.data != nil {
+		return damaged("a chunk has two dictionaries")
 	}
 	d.dictionary.lastSize = len(p.values)
 	d.dictionary.reset(leaf, 0)
@@ -208,17 +223,20 @@ func (d *valueDecoder) start(leaf *node, p *storedPage) (err error) {
 	return err
 }
 
-// decode adds the next n values to out.
+// decode adds the next n values to out, or their indexes to pending.
 func (d *valueDecoder) decode(leaf *node, p *storedPage, out *values, n int) (err error) {
 	switch {
 	case n == 0:
 		return nil
+	case d.indexed && d.dictionary.count == 0:
+		return errBadIndex
 	case d.indexed:
-		return d.decodeIndexed(leaf, out, n)
+		return d.indexes.read(vector.View[int32](extend(&d.pending, 4*n)))
 	case leaf.physical == parquet.Boolean:
 		out.count += n
 		return d.bools.read(extend(&out.data, n))
 	}
+	err = d.resolve(leaf, out)
 	for want := out.count + n; err == nil; d.plain, err = p.moreValues(d.plain) {
 		if d.plain, err = out.appendPlain(leaf.width, d.plain, want-out.count); err != nil || out.count == want {
 			break
@@ -227,19 +245,17 @@ func (d *valueDecoder) decode(leaf *node, p *storedPage, out *values, n int) (er
 	return err
 }
 
-func (d *valueDecoder) decodeIndexed(leaf *node, out *values, n int) error {
-	if d.dictionary.count == 0 {
-		return errBadIndex
+// resolve adds the pending values to out.
+func (d *valueDecoder) resolve(leaf *node, out *values) error {
+	indexes := vector.View[int32](d.pending)
+	if d.pending = d.pending[:0]; len(indexes) == 0 {
+		return nil
 	}
-	scratch := vector.Alloc(4 * n)
-	defer vector.Free(scratch)
-	if err := d.indexes.read(vector.View[int32](scratch)); err != nil {
-		return err
-	}
-	return out.appendIndexed(leaf.width, &d.dictionary, vector.View[int32](scratch))
+	return out.appendIndexed(leaf.width, &d.dictionary, indexes)
 }
 
 func (d *valueDecoder) free() {
 	d.dictionary.free()
 	vector.Free(d.transcoded)
+	vector.Free(d.pending)
 }

@@ -52,7 +52,7 @@ func (s *source) leafReaders(group *rowGroup, leaves []*node) []*leafReader {
 			}
 			c.shared, shared.end = shared, max(shared.end, c.end)
 		}
-		readers[i] = &leafReader{leaf: leaf, pages: pageReader{bytes: c, chunk: m, unread: m.NumValues}}
+		readers[i] = &leafReader{leaf: leaf, groupRows: group.NumRows, pages: pageReader{bytes: c, chunk: m, unread: m.NumValues}}
 	}
 	return readers
 }

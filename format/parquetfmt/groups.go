@@ -5,12 +5,10 @@ import (
 	"iter"
 	"sync"
 
-	"github.com/apache/arrow-go/v18/arrow"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/weft-data/weft/batch"
-	"github.com/weft-data/weft/internal/columnar"
 	"github.com/weft-data/weft/internal/parallel"
-	"github.com/weft-data/weft/internal/vector"
 )
 
 const (
@@ -19,19 +17,32 @@ const (
 	// read alone, a page of each column at a time.
 	readAheadBytes = 64 << 20
 	// waitingBytes is how much an open row group may decode ahead of its turn.
-	waitingBytes = 4 << 20
-	batchBytes   = 1 << 20
-	maxBatchRows = 32 << 10
-	// Below minColumnBytes for each column, a batch costs more than its values do.
-	minColumnBytes = 8 << 10
-	maxBatchBytes  = 16 << 20
+	waitingBytes   = 4 << 20
+	waitingBatches = 64
 )
 
 // openGroup is a row group that is being decoded on its own goroutine.
 type openGroup struct {
-	batches chan batch.Batch
-	err     error // set before batches is closed
+	batches chan waitingBatch
+	room    *semaphore.Weighted // for the bytes in batches
+	err     error               // set before batches is closed
 	weight  int64
+}
+
+type waitingBatch struct {
+	batch.Batch
+	size int64
+}
+
+// send takes over a batch. The channel is always drained.
+func (g *openGroup) send(ctx context.Context, b batch.Batch, size int64) error {
+	size = min(size, waitingBytes)
+	if err := g.room.Acquire(ctx, size); err != nil {
+		b.Release()
+		return context.Cause(ctx)
+	}
+	g.batches <- waitingBatch{b, size}
+	return nil
 }
 
 // batches decodes several row groups at once and yields their rows in order.
@@ -47,7 +58,7 @@ func (s *source) batches(ctx context.Context) iter.Seq2[batch.Batch, error] {
 		for scan.fill(working); len(scan.open) > 0; scan.fill(working) {
 			group := scan.open[0]
 			for b := range group.batches {
-				if !lend(b) {
+				if group.room.Release(b.size); !lend(b.Batch) {
 					return
 				}
 			}
@@ -76,7 +87,7 @@ func (s *groupScan) fill(ctx context.Context) {
 		if group.NumRows == 0 {
 			continue
 		}
-		g := &openGroup{batches: make(chan batch.Batch, waitingBytes/s.batchTarget())}
+		g := &openGroup{batches: make(chan waitingBatch, waitingBatches), room: semaphore.NewWeighted(waitingBytes)}
 		g.weight = s.unpackedSize(group) + minColumnBytes*int64(len(s.leaves))
 		if len(s.open) > 0 && s.weight+g.weight > readAheadBytes {
 			return
@@ -84,7 +95,7 @@ func (s *groupScan) fill(ctx context.Context) {
 		s.open, s.weight, s.firstRow = append(s.open, g), s.weight+g.weight, firstRow+group.NumRows
 		s.workers.Go(func() {
 			defer close(g.batches)
-			_, g.err = parallel.Guard(func() (any, error) { return nil, s.readGroup(ctx, group, firstRow, g.batches) })
+			_, g.err = parallel.Guard(func() (any, error) { return nil, s.readGroup(ctx, group, firstRow, g) })
 		})
 	}
 }
@@ -104,60 +115,4 @@ func (s *source) unpackedSize(group *rowGroup) (size int64) {
 		size += min(max(group.Columns[leaf.column].Metadata.UncompressedSize, 0), 1<<40)
 	}
 	return size
-}
-
-func (s *source) batchTarget() int64 {
-	return int64(min(max(batchBytes, minColumnBytes*len(s.leaves)), maxBatchBytes/2))
-}
-
-// readGroup sends a group's rows to a channel that is always drained.
-func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64, out chan<- batch.Batch) error {
-	if s.excludes(group) {
-		out <- batch.Batch{RecordBatch: vector.Empty(s.schema), Filtered: group.NumRows}
-		return context.Cause(ctx)
-	}
-	readers := s.leafReaders(group, s.leaves)
-	defer freeReaders(readers)
-	target := s.batchTarget()
-	unpacked := s.unpackedSize(group)
-	threads := min(parallel.Threads(ctx), int(1+unpacked/taskBytes))
-	// Encoding hides how large rows are, so each batch is sized by the one before.
-	most := min(1+target/(1+unpacked/group.NumRows), maxBatchRows)
-	rows := min(256, most)
-	for done := int64(0); done < group.NumRows; {
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
-		rows = min(rows, group.NumRows-done)
-		record, err := s.readRecord(readers, int(rows), done+rows == group.NumRows, threads)
-		if err != nil {
-			return err
-		}
-		size := columnar.Size(record)
-		out <- columnar.Batch(s.name, firstRow+done, s.schema, record)
-		done += rows
-		rows = min(1+rows*target/(1+size), most)
-		for _, r := range readers { // in case the next rows all repeat a long value
-			rows = min(rows, 1+maxBatchBytes/(1+int64(r.decoder.longest)))
-		}
-	}
-	return nil
-}
-
-func (s *source) readRecord(readers []*leafReader, rows int, last bool, threads int) (arrow.RecordBatch, error) {
-	err := parallel.Each(threads, len(readers), func(i int) error {
-		r := readers[i]
-		if err := r.read(rows, last); err != nil {
-			return r.leaf.blame(err)
-		}
-		return r.leaf.blame(r.build())
-	})
-	if err != nil {
-		return nil, err
-	}
-	columns, err := assembleAll(s.columns, &readers)
-	if err != nil {
-		return nil, err
-	}
-	return vector.NewRecord(s.arrowSchema, columns, rows), nil
 }

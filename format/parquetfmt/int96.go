@@ -74,11 +74,14 @@ func (s *source) scanInt96(ctx context.Context, group *rowGroup, leaf *node, fit
 	}
 	readers := s.leafReaders(group, []*node{leaf})
 	defer freeReaders(readers)
-	for left := group.NumRows; left > 0; left -= maxBatchRows {
-		if err := cmp.Or(context.Cause(ctx), readers[0].read(int(min(left, maxBatchRows)), left <= maxBatchRows)); err != nil {
+	for r := readers[0]; r.nextRow < r.groupRows; {
+		if err := cmp.Or(context.Cause(ctx), r.read(int(min(r.groupRows-r.nextRow, maxBatchRows)))); err != nil {
 			return err
 		}
-		for stored := range slices.Chunk(readers[0].values.data, int96Bytes) {
+		if err := r.decoder.resolve(leaf, &r.values); err != nil {
+			return err
+		}
+		for stored := range slices.Chunk(r.values.data, int96Bytes) {
 			t := int96Time(stored)
 			fits.microseconds = fits.microseconds && time.UnixMicro(t.UnixMicro()).Equal(t)
 			fits.nanoseconds = fits.nanoseconds && time.Unix(0, t.UnixNano()).Equal(t)

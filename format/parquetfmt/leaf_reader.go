@@ -14,6 +14,8 @@ import (
 type leafReader struct {
 	leaf  *node
 	pages pageReader
+	// nextRow counts from the start of the group, which has groupRows.
+	nextRow, groupRows int64
 
 	page           storedPage
 	left           int // entries in the page that are not yet taken
@@ -31,9 +33,11 @@ type leafReader struct {
 	array       arrow.Array
 }
 
-// read takes the entries of the next rows, which end the chunk if so marked.
-func (r *leafReader) read(rows int, last bool) error {
-	r.entries, r.repetitions, r.definitions = 0, r.repetitions[:0], r.definitions[:0]
+// read takes the entries of the next rows.
+func (r *leafReader) read(rows int) error {
+	r.nextRow += int64(rows)
+	r.entries, r.repetitions, r.definitions, r.decoder.pending = 0, r.repetitions[:0], r.definitions[:0], r.decoder.pending[:0]
+	r.dropArray()
 	r.values.reset(r.leaf, rows)
 	for complete := false; !complete && (r.left > 0 || r.pages.unread > 0); {
 		if err := r.loadPage(); err != nil {
@@ -55,7 +59,7 @@ func (r *leafReader) read(rows int, last bool) error {
 			return err
 		}
 	}
-	if rows > 0 || last && (r.left > 0 || r.pages.unread > 0) || len(r.repetitions) > 0 && r.repetitions[0] != 0 {
+	if rows > 0 || r.nextRow == r.groupRows && (r.left > 0 || r.pages.unread > 0) || len(r.repetitions) > 0 && r.repetitions[0] != 0 {
 		return damaged("its values do not make up the rows of their group")
 	}
 	return nil
@@ -142,7 +146,12 @@ func (r *leafReader) free() {
 	vector.Free(r.lookBuffer)
 	vector.Free(r.repetitions)
 	vector.Free(r.definitions)
+	r.dropArray()
+}
+
+func (r *leafReader) dropArray() {
 	if r.array != nil {
 		r.array.Release()
+		r.array = nil
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	parquet "github.com/parquet-go/parquet-go/format"
 
 	"github.com/weft-data/weft/batch"
@@ -14,17 +15,18 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-// groupTest is a bound on a column that has statistics.
-type groupTest struct {
+// boundTest is a bound on a top-level column that is not nested.
+type boundTest struct {
 	batch.Bound
-	leaf *node
+	leaf  *node
+	judge func(arrow.Array) []uint8 // see judgeOf
 }
 
-func (s *source) groupTests(bounds []batch.Bound) (tests []groupTest) {
+func (s *source) boundTests(bounds []batch.Bound) (tests []boundTest) {
 	for _, bound := range bounds {
 		at := s.schema.Index(bound.Column)
 		if at >= 0 && s.columns[at].isLeaf() {
-			tests = append(tests, groupTest{bound, s.columns[at]})
+			tests = append(tests, boundTest{bound, s.columns[at], judgeOf(bound, s.columns[at].typ)})
 		}
 	}
 	return tests
@@ -32,7 +34,7 @@ func (s *source) groupTests(bounds []batch.Bound) (tests []groupTest) {
 
 // excludes reports whether statistics prove that no row of a group passes the bounds.
 func (s *source) excludes(group *rowGroup) bool {
-	return slices.ContainsFunc(s.tests, func(t groupTest) bool {
+	return slices.ContainsFunc(s.tests, func(t boundTest) bool {
 		stats := &group.Columns[t.leaf.column].Metadata.Statistics
 		nulls, counted := stats.Nulls.Get()
 		if t.Op != batch.InWindow && counted && nulls == group.NumRows && stats.Min == nil && stats.LegacyMin == nil {
@@ -80,16 +82,15 @@ func decodeBound(leaf *node, stored []byte) any {
 	}
 	var v values
 	v.reset(leaf, 1)
-	defer v.free()
 	v.count = 1
 	copy(extend(&v.data, len(stored)), stored)
 	if leaf.width == 0 {
 		vector.View[int32](extend(&v.offsets, 4))[0] = int32(len(stored))
 	}
-	if v.convert(leaf) != nil {
+	a, err := v.asArray(leaf)
+	if err != nil {
 		return nil
 	}
-	a := v.toArray(leaf, slots{rows: 1})
 	defer a.Release()
 	return vector.Get(leaf.typ, a, 0)
 }

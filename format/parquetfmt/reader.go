@@ -25,7 +25,7 @@ type source struct {
 	arrowSchema *arrow.Schema
 	columns     []*node
 	leaves      []*node
-	tests       []groupTest
+	tests       []boundTest
 }
 
 func open(ctx context.Context, in batch.Input) (*source, error) {
@@ -91,7 +91,7 @@ func (s *source) plan(ctx context.Context, request batch.Request) error {
 	}
 	s.schema = schema.New(fields...)
 	s.arrowSchema = vector.ArrowSchema(s.schema)
-	s.tests = s.groupTests(request.Bounds)
+	s.tests = s.boundTests(request.Bounds)
 	return nil
 }
 

@@ -19,12 +19,14 @@ import (
 	pqschema "github.com/apache/arrow-go/v18/parquet/schema"
 	"github.com/parquet-go/parquet-go/encoding/delta"
 	"github.com/parquet-go/parquet-go/encoding/rle"
+	pqformat "github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/batch/batchtest"
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/internal/parallel"
+	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 )
@@ -145,6 +147,28 @@ func TestBadTextIsRejectedWithItsRow(t *testing.T) {
 		expectError(t, &got.rejected[0], `in.parquet, row 3, column "c"`, c.says, "--type")
 		declared := column(t, c.stored, c.cells...)
 		read(t.Context(), content, batch.Request{Declared: declared.Schema.Fields()}).expect(t, declared)
+	}
+}
+
+func TestDecimalsPastTheirPrecisionAreRejected(t *testing.T) {
+	for _, digits := range []int{4, 12, 25, 50} { // one for each way to store and to hold them
+		cell := func(whole string) any {
+			var d value.Decimal
+			must(0, d.UnmarshalText([]byte(whole+".00")))
+			return d
+		}
+		most, beyond := strings.Repeat("9", digits-2), "1"+strings.Repeat("0", digits-2)
+		wider, claimed := fmt.Sprintf("list<decimal(%d,2)>", digits+1), fmt.Sprintf("list<decimal(%d,2)>", digits)
+		table := column(t, wider, []any{cell(most), nil, cell("-" + most)}, []any{cell("1"), cell(beyond)}, []any{cell("-" + beyond)})
+		content := withFooter(encode(t, table), func(f *footer) {
+			f.Schema[len(f.Schema)-1].LogicalType.Value.(*pqformat.DecimalType).Precision--
+		})
+		got := read(t.Context(), content, batch.Request{})
+		if got.schema.Fields()[0].Type.String() != claimed || len(got.rows) != 1 || len(got.rejected) != 2 {
+			t.Fatalf("%s: %+v", claimed, got)
+		}
+		expectError(t, &got.rejected[0], `row 2, column "c"`, beyond+".00", "more digits", "--type")
+		read(t.Context(), content, batch.Request{Declared: table.Schema.Fields()}).expect(t, table)
 	}
 }
 

@@ -4,7 +4,23 @@
 #include "textflag.h"
 
 // MARGIN is more than the moves for one element can reach.
-#define MARGIN 96
+#define MARGIN 128
+
+// ADVANCE moves SI to the next element and loads its tag into AX, given this tag
+// in R14 and its upper six bits in R13. It points BX at a literal's bytes.
+//
+// Each tag waits for the one before, so only two steps lie between their loads.
+// An element takes R13+2 bytes if its kind is 0, kind+1 if that is 1 or 2, and
+// kind+2 if it is 3: the extra byte goes with even parity.
+#define ADVANCE \
+	LEAQ    2(SI), R15      \
+	INCQ    SI              \
+	ANDL    $3, R14         \
+	CMOVLEQ R13, R14        \
+	CMOVQEQ SI, BX          \
+	CMOVQPS R15, SI         \
+	MOVBLZX (SI)(R14*1), AX \
+	ADDQ    R14, SI
 
 // func snappyKernel(dst, src []byte, written, read int, tables *snappyTables) (nowWritten, nowRead int)
 TEXT ·snappyKernel(SB), NOSPLIT, $0-88
@@ -17,7 +33,7 @@ TEXT ·snappyKernel(SB), NOSPLIT, $0-88
 	MOVQ    written+48(FP), DI
 	ADDQ    read+56(FP), SI
 	MOVQ    tables+64(FP), R11
-	MOVL    $1, R12
+	MOVL    $2, R12
 	MOVBLZX (SI), AX
 	PCALIGN $32
 
@@ -27,15 +43,8 @@ element:
 	CMPQ DI, R9
 	JGE  done
 
-	// R13 is how many bytes follow the tag.
-	MOVL    AX, R13
-	SHRL    $2, R13
-	INCL    R13
-	MOVL    AX, R14
-	ANDL    $3, R14
-	SHLXL   R14, R12, BX
-	SHRXL   R12, BX, BX
-	CMOVLNE BX, R13
+	SHRXL R12, AX, R13
+	MOVL  AX, R14
 
 	// DX is the offset, which is zero for a literal, CX the size and BX the source.
 	SHLL    $4, AX
@@ -49,39 +58,36 @@ element:
 	ADDQ    R8, BX
 	CMPL    DX, snappyTag_least(R11)(AX*1)
 	JB      overlapping
-	INCQ    SI
-	TESTL   R14, R14
-	CMOVQEQ SI, BX
-	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (R8)(DI*1)
-	CMPL    CX, $32
-	JA      long
+	ADVANCE
+	VMOVDQU (BX), X0
+	VMOVDQU X0, (R8)(DI*1)
+	ADDQ    CX, DI
+	CMPL    CX, $16
+	JBE     element
+	SUBQ    CX, DI
+	VMOVDQU 16(BX), X0
+	VMOVDQU 32(BX), Y1
+	VMOVDQU X0, 16(R8)(DI*1)
+	VMOVDQU Y1, 32(R8)(DI*1)
 
 next:
-	MOVBLZX (SI)(R13*1), AX
-	ADDQ    R13, SI
-	ADDQ    CX, DI
-	JMP     element
-
-long:
-	VMOVDQU 32(BX), Y0
-	VMOVDQU Y0, 32(R8)(DI*1)
-	JMP     next
+	ADDQ CX, DI
+	JMP  element
 
 overlapping:
 	TESTL DX, DX
 	JZ    done
-	INCQ  SI
+	ADVANCE
 	LEAQ  (R8)(DI*1), R14
-	XORL  AX, AX
+	XORL  R13, R13
 	CMPL  DX, $16
 	JB    repeat
 
 far:
-	VMOVDQU (BX)(AX*1), X0
-	VMOVDQU X0, (R14)(AX*1)
-	ADDL    $16, AX
-	CMPL    AX, CX
+	VMOVDQU (BX)(R13*1), X0
+	VMOVDQU X0, (R14)(R13*1)
+	ADDL    $16, R13
+	CMPL    R13, CX
 	JB      far
 	JMP     next
 
@@ -91,10 +97,16 @@ repeat:
 	SHLL    $4, DX
 	VPSHUFB snappyTables_repeats(R11)(DX*1), X0, X0
 
+	// Four moves are enough for the usual offsets, so the loop's end is predictable.
 again:
-	VMOVDQU X0, (R14)(AX*1)
-	ADDL    BX, AX
-	CMPL    AX, CX
+	LEAQ    (R14)(R13*1), DX
+	VMOVDQU X0, (DX)
+	VMOVDQU X0, (DX)(BX*1)
+	VMOVDQU X0, (DX)(BX*2)
+	ADDQ    BX, DX
+	VMOVDQU X0, (DX)(BX*2)
+	LEAL    (R13)(BX*4), R13
+	CMPL    R13, CX
 	JB      again
 	JMP     next
 

@@ -100,7 +100,7 @@ func TestCompareAgreesWithGoValues(t *testing.T) {
 			continue
 		}
 		pair := randomSlice(t, r, schema.New(schema.Field{Name: "a", Type: typ, NotNull: true}, schema.Field{Name: "b", Type: typ, NotNull: true}), 200).Record
-		for row, got := range vector.Compare(typ, pair.Column(0), pair.Column(1)) {
+		for row, got := range (vector.Verdicts[vector.Order]{0, 1, 2, 3}).Compare(typ, pair.Column(0), pair.Column(1)) {
 			a, b := vector.Get(typ, pair.Column(0), row), vector.Get(typ, pair.Column(1), row)
 			if sign, ordered := value.Compare(a, b); ordered && got != vector.OrderOf(sign) || !ordered && got != vector.Unordered {
 				t.Errorf("%s: %v against %v gives %d", typ, a, b, got)

@@ -29,7 +29,7 @@ func Concat(records []arrow.RecordBatch) (arrow.RecordBatch, error) {
 }
 
 func buildRecord(s *arrow.Schema, rows int, column func(int) (arrow.Array, error)) (arrow.RecordBatch, error) {
-	columns, err := buildEach(s.NumFields(), func(c int) (arrow.Array, error) {
+	columns, err := BuildEach(s.NumFields(), func(c int) (arrow.Array, error) {
 		built, err := column(c)
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", s.Field(c).Name, err)
@@ -42,12 +42,12 @@ func buildRecord(s *arrow.Schema, rows int, column func(int) (arrow.Array, error
 	return NewRecord(s, columns, rows), nil
 }
 
-// buildEach returns n arrays, or an error and none.
-func buildEach(n int, build func(int) (arrow.Array, error)) (arrays []arrow.Array, err error) {
+// BuildEach returns n arrays, or an error and none.
+func BuildEach(n int, build func(int) (arrow.Array, error)) (arrays []arrow.Array, err error) {
 	arrays = make([]arrow.Array, n)
 	for i := range arrays {
 		if arrays[i], err = build(i); err != nil {
-			releaseAll(arrays[:i])
+			ReleaseAll(arrays[:i])
 			return nil, err
 		}
 	}

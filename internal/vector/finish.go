@@ -77,7 +77,7 @@ func PackBools(values []byte) []byte {
 // validity bitmap, and its children. A map's children are its keys and values.
 func Assemble(t arrow.DataType, rows int, buffers []*memory.Buffer, children []arrow.Array, nulls int) arrow.Array {
 	defer releaseBuffers(buffers)
-	defer releaseAll(children)
+	defer ReleaseAll(children)
 	childData := make([]arrow.ArrayData, len(children))
 	for i, child := range children {
 		childData[i] = child.Data()
@@ -92,7 +92,8 @@ func Assemble(t arrow.DataType, rows int, buffers []*memory.Buffer, children []a
 	return array.MakeFromData(data)
 }
 
-func releaseAll(arrays []arrow.Array) {
+// ReleaseAll releases the arrays that are not nil.
+func ReleaseAll(arrays []arrow.Array) {
 	for _, a := range arrays {
 		if a != nil {
 			a.Release()
@@ -110,7 +111,7 @@ func releaseBuffers(buffers []*memory.Buffer) {
 
 // NewRecord returns a record batch that takes over the references to its columns.
 func NewRecord(s *arrow.Schema, columns []arrow.Array, rows int) arrow.RecordBatch {
-	defer releaseAll(columns)
+	defer ReleaseAll(columns)
 	return array.NewRecordBatch(s, columns, int64(rows))
 }
 

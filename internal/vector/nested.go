@@ -47,6 +47,6 @@ func Relabel(a arrow.Array, t schema.Type) arrow.Array {
 		return withNullsOf(a, ArrowType(t), relabel(childrenOf(a)))
 	}
 	elements := elementsOf(a)
-	defer releaseAll(elements)
+	defer ReleaseAll(elements)
 	return withElements(a, ArrowType(t), relabel(elements))
 }

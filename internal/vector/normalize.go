@@ -196,7 +196,7 @@ func spanOf(offsets, rows []int32) (size int) {
 
 func normalizeChildren(children []arrow.Array, t schema.Type, target arrow.DataType) ([]arrow.Array, error) {
 	fields := childFields(target)
-	return buildEach(len(children), func(i int) (arrow.Array, error) {
+	return BuildEach(len(children), func(i int) (arrow.Array, error) {
 		return normalize(children[i], t.Fields[i].Type, fields[i].Type)
 	})
 }
@@ -235,7 +235,7 @@ func normalizeElements(a arrow.Array, first, last int64, elements []int32, t sch
 	for i, child := range children {
 		children[i] = array.NewSlice(child, first, last)
 	}
-	defer releaseAll(children)
+	defer ReleaseAll(children)
 	plain, err := normalizeChildren(children, t, target)
 	if err != nil {
 		return nil, err
@@ -248,6 +248,6 @@ func normalizeElements(a arrow.Array, first, last int64, elements []int32, t sch
 	if inOrder {
 		return plain, nil
 	}
-	defer releaseAll(plain)
+	defer ReleaseAll(plain)
 	return takeEach(plain, elements), nil
 }

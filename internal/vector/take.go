@@ -167,7 +167,7 @@ func takeSlices(a arrow.Array, rows []int32) arrow.Array {
 		return array.NewSlice(a, 0, 0)
 	}
 	parts := make([]arrow.Array, len(rows))
-	defer releaseAll(parts)
+	defer ReleaseAll(parts)
 	for i, row := range rows {
 		parts[i] = array.NewSlice(a, int64(row), int64(row)+1)
 	}

@@ -1,0 +1,129 @@
+package parquetfmt
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/columnar"
+	"github.com/weft-data/weft/internal/parallel"
+	"github.com/weft-data/weft/internal/vector"
+)
+
+const (
+	batchBytes     = 1 << 20
+	firstBatchRows = 256
+	maxBatchRows   = 32 << 10
+	// Below minColumnBytes for each column, a batch costs more than its values do.
+	minColumnBytes = 8 << 10
+	maxBatchBytes  = 16 << 20
+	// threadBytes is how much of a row group is worth another goroutine.
+	threadBytes = 256 << 10
+)
+
+// groupReader decodes one row group, a batch at a time.
+type groupReader struct {
+	*source
+	readers  []*leafReader // one for each leaf
+	sieves   []sieve
+	firstRow int64 // of the group in the file, counted from 1
+	mostRows int64 // in a batch
+	threads  int
+}
+
+// readGroup sends a group's rows, less those that fail a bound.
+func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64, out *openGroup) error {
+	if s.excludes(group) {
+		return out.send(ctx, s.filtered(group.NumRows), 0)
+	}
+	target, unpacked := int64(min(max(batchBytes, minColumnBytes*len(s.leaves)), maxBatchBytes/2)), s.unpackedSize(group)
+	g := groupReader{
+		source: s, readers: s.leafReaders(group, s.leaves), firstRow: firstRow,
+		mostRows: min(1+target/(1+unpacked/group.NumRows), maxBatchRows),
+		threads:  min(parallel.Threads(ctx), int(1+unpacked/threadBytes)),
+	}
+	defer freeReaders(g.readers)
+	g.sieves = s.sieves(g.readers)
+	for done, rows := int64(0), min(firstBatchRows, g.mostRows); done < group.NumRows; {
+		rows = min(rows, group.NumRows-done)
+		b, err := g.read(done, int(rows))
+		if err != nil {
+			return err
+		}
+		size := columnar.Size(b.RecordBatch)
+		if err := out.send(ctx, b, size); err != nil {
+			return err
+		}
+		done += rows
+		// Encoding hides how large rows are, so each batch is sized by the one before.
+		rows = min(1+rows*target/(1+size), g.mostRows)
+		for _, r := range g.readers { // in case the next rows all repeat a long value
+			rows = min(rows, 1+maxBatchBytes/(1+int64(r.decoder.longest)))
+		}
+	}
+	return nil
+}
+
+func (s *source) filtered(rows int64) batch.Batch {
+	return batch.Batch{RecordBatch: vector.Empty(s.schema), Filtered: rows}
+}
+
+// read returns the batch for some rows of the group. The columns that no bound
+// tests are left behind for as long as no row passes, once the first batch has
+// shown their dictionaries.
+func (g *groupReader) read(from int64, rows int) (batch.Batch, error) {
+	kept, err := g.sift(from, rows)
+	if err != nil {
+		return batch.Batch{}, err
+	}
+	if kept != nil && len(kept) == 0 && from > 0 {
+		return g.filtered(int64(rows)), nil
+	}
+	columns, err := g.readColumns(from, rows, kept)
+	if err != nil {
+		return batch.Batch{}, err
+	}
+	if kept == nil {
+		return columnar.Batch(g.name, g.firstRow+from, g.schema, vector.NewRecord(g.arrowSchema, columns, rows)), nil
+	}
+	for i, whole := range columns {
+		if whole.Len() > len(kept) {
+			columns[i] = vector.TakeArray(whole, kept)
+			whole.Release()
+		}
+	}
+	b := columnar.SparseBatch(g.name, g.firstRow+from, kept, g.schema, vector.NewRecord(g.arrowSchema, columns, len(kept)))
+	b.Filtered = int64(rows - len(kept))
+	return b, nil
+}
+
+// readColumns returns, for each column, all of the rows or only the kept ones.
+func (g *groupReader) readColumns(from int64, rows int, kept []int32) ([]arrow.Array, error) {
+	err := parallel.Each(g.threads, len(g.readers), func(i int) error {
+		r := g.readers[i]
+		if err := g.advance(r, from, rows); err != nil {
+			return r.leaf.blame(err)
+		}
+		if kept != nil && r.holdsIndexes() {
+			r.keepIndexes(kept)
+		}
+		return r.leaf.blame(r.build())
+	})
+	if err != nil {
+		return nil, err
+	}
+	readers := g.readers
+	return assembleAll(g.columns, &readers)
+}
+
+// advance has a reader hold the given rows, passing over any before them.
+func (g *groupReader) advance(r *leafReader, from int64, rows int) (err error) {
+	for err == nil && r.nextRow < from {
+		err = r.read(int(min(from-r.nextRow, g.mostRows)))
+	}
+	if err == nil && r.nextRow == from {
+		err = r.read(rows)
+	}
+	return err
+}
