@@ -9,14 +9,13 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/internal/marshal"
-	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
 
 // decoding is the last processor before Go code takes the rows. As a processor it
 // runs on the workers, tells the reader the fields' types, and can reject rows.
 type decoding[T any] struct {
-	members   []value.Member
+	row       *marshal.Row
 	reconcile bool
 	// lazy leaves rows that cannot fail to the sink, which decodes them straight into their place.
 	lazy bool
@@ -24,20 +23,19 @@ type decoding[T any] struct {
 
 func (d *decoding[T]) configure(s *settings) (err error) {
 	d.reconcile = s.reconcile
-	d.members, err = marshal.Columns(reflect.TypeFor[T]())
+	d.row, err = marshal.RowOf(reflect.TypeFor[T]())
 	return err
 }
 
 func (d *decoding[T]) Push(r batch.Request) batch.Request {
-	if d.members != nil {
-		r.Declared, r.Rename = marshal.Declared(d.members)
-		r.Columns, r.Reconcile = schema.Names(value.MemberFields(d.members)), d.reconcile
+	if d.row.Members != nil {
+		r.Declared, r.Rename, r.Columns, r.Reconcile = d.row.Declared, d.row.Rename, d.row.Names, d.reconcile
 	}
 	return r
 }
 
 func (d *decoding[T]) Bind(ctx context.Context, in schema.Schema) (batch.Step, error) {
-	decoder, err := marshal.NewDecoder(reflect.TypeFor[T](), in, d.reconcile)
+	decoder, err := d.row.Decoder(in, d.reconcile)
 	switch {
 	case err != nil && in.Len() == 0: // an empty JSON array lacks no column
 		return batch.Step{Schema: in, Apply: func(_ context.Context, b batch.Batch) (batch.Batch, error) {

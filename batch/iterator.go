@@ -32,9 +32,11 @@ func (s *iteratorSource) rowType() (reflect.Type, []value.Member, error) {
 	if s.iterator.IsNil() || !t.CanSeq() && (!t.CanSeq2() || t.In(0).In(1) != reflect.TypeFor[error]()) {
 		return nil, nil, fmt.Errorf("a %s is no iter.Seq[T] or iter.Seq2[T, error] that can be read", t)
 	}
-	row := t.In(0).In(0)
-	members, err := marshal.Columns(row)
-	return gotype.Indirect(row), members, err
+	row, err := marshal.RowOf(t.In(0).In(0))
+	if err != nil {
+		return nil, nil, err
+	}
+	return gotype.Indirect(t.In(0).In(0)), row.Members, nil
 }
 
 func (s *iteratorSource) Open(ctx context.Context, request Request) (Stream, error) {

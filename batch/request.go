@@ -8,7 +8,8 @@ import (
 )
 
 // Request tells a source what the rest of the run will do with its rows.
-// Sources whose values carry their own types may ignore all of it.
+// Sources whose values carry their own types may ignore all of it. Its slices are
+// shared, so whoever changes one copies it first.
 type Request struct {
 	// Declared holds the types that text must be parsed straight into. Readers
 	// consult it through [Request.Declarations] and keep the source's own names
@@ -50,7 +51,7 @@ func (r Request) Declarations(parent, names []string) []*Declaration {
 	}
 	paths := make([][]string, len(names))
 	for i, name := range names {
-		paths[i] = append(slices.Clone(parent), name)
+		paths[i] = append(slices.Clip(parent), name)
 		if r.Rename != nil {
 			paths[i] = r.Rename(paths[i])
 		}
@@ -71,8 +72,11 @@ func (r Request) Declarations(parent, names []string) []*Declaration {
 // fieldsAt looks all paths up together, since a name matches loosely only when
 // none of its siblings matches better.
 func fieldsAt(fields []schema.Field, paths [][]string) []*schema.Field {
-	var heads []string
-	members := map[string][]int{}
+	if len(fields) == 0 {
+		return nil
+	}
+	heads := make([]string, 0, len(paths))
+	members := make(map[string][]int, len(paths))
 	for i, path := range paths {
 		if len(path) == 0 {
 			continue
@@ -92,14 +96,16 @@ func fieldsAt(fields []schema.Field, paths [][]string) []*schema.Field {
 			inner = inner.Elem()
 		}
 		var tails [][]string
+		var deeper []int
 		for _, i := range members[heads[head]] {
-			tails = append(tails, paths[i][1:])
-		}
-		nested := fieldsAt(inner.Fields, tails)
-		for t, i := range members[heads[head]] {
-			if found[i] = nested[t]; len(tails[t]) == 0 {
+			if len(paths[i]) == 1 {
 				found[i] = &fields[f]
+			} else {
+				tails, deeper = append(tails, paths[i][1:]), append(deeper, i)
 			}
+		}
+		for t, nested := range fieldsAt(inner.Fields, tails) {
+			found[deeper[t]] = nested
 		}
 	}
 	return found

@@ -1,11 +1,17 @@
 package schema
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Match pairs columns by name. For each name in want it returns a position in
 // have, or -1. Names match exactly, or else ignoring case and outer spaces
 // where exactly one name on each side is left with that spelling.
 func Match(want, have []string) []int {
+	if found, ok := matchFew(want, have); ok {
+		return found
+	}
 	exact := make(map[string]int, len(have))
 	for i := len(have) - 1; i >= 0; i-- {
 		exact[have[i]] = i
@@ -36,6 +42,19 @@ func Match(want, have []string) []int {
 		}
 	}
 	return found
+}
+
+// matchFew needs no maps, for a few names that all match exactly.
+func matchFew(want, have []string) (found []int, ok bool) {
+	const few = 32
+	if len(have) > few {
+		return nil, false
+	}
+	found = make([]int, len(want))
+	for i, name := range want {
+		found[i] = slices.Index(have, name)
+	}
+	return found, !slices.Contains(found, -1)
 }
 
 func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }

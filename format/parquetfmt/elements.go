@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -72,9 +73,19 @@ func appendElements(elements []parquet.SchemaElement, name string, t schema.Type
 // arrowSchemaKey is where Arrow libraries keep what Parquet's types cannot say.
 const arrowSchemaKey = "ARROW:schema"
 
-// encodeArrowSchema returns "" for a schema nested deeper than Arrow IPC allows.
+// needsArrow reports whether an Arrow library could take a column for another type by Parquet's alone.
+func needsArrow(f schema.Field) bool {
+	switch t := f.Type; t.Kind {
+	case schema.Null, schema.Decimal, schema.Duration, schema.UUID, schema.JSON, schema.Map, schema.Any, schema.Union, schema.Foreign:
+		return true
+	default:
+		return t.Unit == schema.Second || slices.ContainsFunc(t.Fields, needsArrow)
+	}
+}
+
+// encodeArrowSchema returns "" for a schema that needs none, or is nested deeper than Arrow IPC allows.
 func encodeArrowSchema(s schema.Schema) (string, error) {
-	if columnar.Depth(s) > columnar.MaxArrowDepth {
+	if !slices.ContainsFunc(s.Fields(), needsArrow) || columnar.Depth(s) > columnar.MaxArrowDepth {
 		return "", nil
 	}
 	var message bytes.Buffer

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	parquet "github.com/parquet-go/parquet-go/format"
@@ -235,12 +236,21 @@ func (e *encoder) writeGroup(rows int64) error {
 		return err
 	}
 	e.groups, e.total = append(e.groups, encoded), e.total+rows
+	return flush(out)
+}
+
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 32<<10) }}
+
+func flush(out *bufio.Writer) error {
+	defer buffers.Put(out)
+	defer out.Reset(nil)
 	return out.Flush()
 }
 
-// buffer returns the output, begun if it was not. Flush reports any error in writing to it.
+// buffer returns the output, begun if it was not. flush reports any error in writing to it.
 func (e *encoder) buffer() *bufio.Writer {
-	out := bufio.NewWriterSize(e.out, 32<<10)
+	out := buffers.Get().(*bufio.Writer)
+	out.Reset(e.out)
 	if e.offset == 0 {
 		_, _ = out.WriteString(magic)
 		e.offset = int64(len(magic))
@@ -261,7 +271,7 @@ func (e *encoder) Finish() error {
 	}
 	out := e.buffer()
 	_, _ = out.Write(withTrailer(footer))
-	return out.Flush()
+	return flush(out)
 }
 
 func (e *encoder) footer() ([]byte, error) {

@@ -9,13 +9,13 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-// Declared returns the types that a reader should parse text into for the members,
+// declareAll returns the types that a reader should parse text into for the members,
 // and the paths to look them up by, as batch.Request takes both.
 //
 // It leaves out what inference serves better: a time.Time takes dates, datetimes and
 // timestamps in any unit. A nested struct names only some of the input's fields, so it
 // declares those and not the column as a whole.
-func Declared(members []value.Member) (fields []schema.Field, rename func([]string) []string) {
+func declareAll(members []value.Member) (fields []schema.Field, rename func([]string) []string) {
 	var partial []string
 	for _, m := range members {
 		if gotype.IsLooseMap(m.GoType) && !m.Typed {
@@ -29,7 +29,7 @@ func Declared(members []value.Member) (fields []schema.Field, rename func([]stri
 		}
 	}
 	if partial == nil {
-		return fields, nil
+		return slices.Clip(fields), nil
 	}
 	return fields, func(path []string) []string {
 		if len(path) == 1 && slices.Contains(schema.Match(partial, path), 0) {

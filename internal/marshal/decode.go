@@ -37,25 +37,8 @@ type field struct {
 	offset uintptr
 }
 
-// Columns returns the columns that a row type names, or none for map[string]any
-// and table.Record, which take them all.
-func Columns(row reflect.Type) ([]value.Member, error) {
-	switch {
-	case gotype.IsLooseMap(row) || row == reflect.TypeFor[value.Record]():
-		return nil, nil
-	case gotype.ShapeOf(gotype.Indirect(row)) != gotype.Struct:
-		return nil, fmt.Errorf("a row is a struct, a pointer to one, a map[string]any or a table.Record, not %s", row)
-	}
-	return value.Members(gotype.Indirect(row))
-}
-
-// NewDecoder fails when the row type needs a column that the schema lacks.
-func NewDecoder(row reflect.Type, from schema.Schema, reconcile bool) (*Decoder, error) {
+func newDecoder(row reflect.Type, members []value.Member, from schema.Schema, reconcile bool) (*Decoder, error) {
 	d := &Decoder{row: row, from: from, rules: value.Rules{Reconcile: reconcile, DropExtra: true}}
-	members, err := Columns(row)
-	if err != nil {
-		return nil, err
-	}
 	aligned, err := value.AlignMembers(from.Names(), members)
 	if err != nil {
 		return nil, err

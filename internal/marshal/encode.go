@@ -22,6 +22,7 @@ type Table struct {
 	Rows    int
 	columns []column
 	rules   value.Rules
+	schema  schema.Schema
 	target  *arrow.Schema
 	records []value.Record // the rows as they came, where they may differ from the columns
 }
@@ -64,9 +65,12 @@ func (m *memory) at(row int) unsafe.Pointer {
 }
 
 func newTable(rows int, columns []column, rules value.Rules) *Table {
-	t := &Table{Rows: rows, columns: columns, rules: rules}
-	t.target = vector.ArrowSchema(t.Schema())
-	return t
+	fields := make([]schema.Field, len(columns))
+	for i := range columns {
+		fields[i] = columns[i].field
+	}
+	s := schema.New(fields...)
+	return &Table{Rows: rows, columns: columns, rules: rules, schema: s, target: vector.ArrowSchema(s)}
 }
 
 // blockRows is how many rows stay in cache while each of their columns is visited.
@@ -142,13 +146,7 @@ func streamField(f schema.Field) schema.Field {
 }
 
 // Schema returns the columns that Encode makes.
-func (t *Table) Schema() schema.Schema {
-	fields := make([]schema.Field, len(t.columns))
-	for i, c := range t.columns {
-		fields[i] = c.field
-	}
-	return schema.New(fields...)
-}
+func (t *Table) Schema() schema.Schema { return t.schema }
 
 // RowBytes estimates the size of a row from a few that are spread over the table.
 func (t *Table) RowBytes() int {
@@ -167,10 +165,14 @@ func (t *Table) RowBytes() int {
 // and the caller must drop those rows.
 func (t *Table) Encode(start, end int) (record arrow.RecordBatch, failures []vector.Failure) {
 	built := make([]*vector.Column, len(t.columns))
-	for i, c := range t.columns {
-		built[i] = vector.NewColumn(c.field.Type, end-start)
-		defer built[i].Release()
+	for i := range t.columns {
+		built[i] = vector.NewColumn(t.columns[i].field.Type, end-start)
 	}
+	defer func() { // a marshaler may panic
+		for _, c := range built {
+			c.Release()
+		}
+	}()
 	for block := start; block < end; block += blockRows {
 		for i := range t.columns {
 			failures = t.columns[i].encode(built[i], block, min(block+blockRows, end), t.rules, failures)
