@@ -397,7 +397,7 @@ func TestMistakesAreRefusedBeforeAnyWrite(t *testing.T) {
 		"same as the destination": weft.Copy(t.Context(), source, "b.jsonl", weft.Rejects("b.jsonl")),
 		"s3:// URL":               weft.Copy(t.Context(), source, "s3://bucket/b.csv"),
 		"parquet":                 weft.Copy(t.Context(), source, "b.xyz"),
-		`"integer"`:               weft.Copy(t.Context(), source, "b.csv", weft.Type("k", "integer")),
+		`did you mean int64`:      weft.Copy(t.Context(), source, "b.csv", weft.Type("k", "integer")),
 		"option Partition":        weft.Copy(t.Context(), source, "b.csv", weft.Window("2026")),
 		"option Rejects":          weft.Copy(t.Context(), source, "b.csv", weft.MaxRejects("1")),
 		`"merge"`:                 weft.Copy(t.Context(), source, "b.csv", weft.Mode("merge")),

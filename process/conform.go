@@ -73,16 +73,25 @@ func (c Conform) bind(ctx context.Context, in schema.Schema) (batch.Step, error)
 	if err != nil {
 		return batch.Step{}, err
 	}
-	for _, name := range plan.Dropped {
+	c.announce(ctx, plan.Dropped)
+	if plan.Schema.Equal(in) && !forbidsNull(plan.Schema.Fields()) {
+		return batch.Step{Schema: plan.Schema}, nil // the reader has done all the work
+	}
+	return conformStep(plan), nil
+}
+
+// announce gives one notice for all the columns that the user asked to drop, and otherwise one for each.
+func (c Conform) announce(ctx context.Context, dropped []string) {
+	if c.Extra == batch.DropExtra && len(dropped) > 1 {
+		batch.Notify(ctx, batch.Notice{Topic: "extra-column", Message: "--extra drop drops " + value.ListNames(dropped)})
+		return
+	}
+	for _, name := range dropped {
 		batch.Notify(ctx, batch.Notice{
 			Topic: "extra-column", Column: name,
 			Message: fmt.Sprintf("column %q is not in the schema and is dropped; --extra keep keeps it", name),
 		})
 	}
-	if plan.Schema.Equal(in) && !forbidsNull(plan.Schema.Fields()) {
-		return batch.Step{Schema: plan.Schema}, nil // the reader has done all the work
-	}
-	return conformStep(plan), nil
 }
 
 func forbidsNull(fields []schema.Field) bool {

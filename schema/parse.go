@@ -54,12 +54,23 @@ func (p *typeParser) word() string {
 	return word
 }
 
+// otherNames holds what other tools call a type. Each means different things in
+// different tools, so none is taken without asking.
+var otherNames = map[string]string{
+	"int": "int64", "integer": "int64", "bigint": "int64", "long": "int64", "boolean": "bool",
+	"float": "float64", "double": "float64", "real": "float64", "numeric": "decimal(12,2)", "number": "float64",
+	"text": "string", "str": "string", "varchar": "string", "utf8": "string", "binary": "bytes", "blob": "bytes",
+}
+
 func (p *typeParser) typ(depth int) Type {
 	if depth > MaxDepth {
 		p.fail("nested more than %d deep", MaxDepth)
 	}
 	name := p.word()
 	at := slices.Index(kindNames[:Foreign], strings.ToLower(name))
+	if meant := otherNames[strings.ToLower(name)]; meant != "" {
+		p.fail("%q is not a type; did you mean %s?", name, meant)
+	}
 	if at < 0 {
 		p.fail("%q is not one of %s", name, strings.Join(kindNames[:Any], ", "))
 		return Type{}

@@ -298,7 +298,7 @@ func TestAnUnusableArrowSchemaIsPassedOver(t *testing.T) {
 	table := column(t, "int64", 5)
 	other := must(encodeArrowSchema(schema.New(schema.Field{Name: "other", Type: schema.Duration.Type()})))
 	for _, stored := range []string{"", "not base64", other[:len(other)/2], other} {
-		content := withFooter(encode(t, table), func(f *footer) { f.KeyValues[0].Value = stored })
+		content := withFooter(encode(t, table), func(f *footer) { f.KeyValues = []keyValue{{arrowSchemaKey, stored}} })
 		read(t.Context(), content, batch.Request{}).expect(t, table)
 	}
 }

@@ -126,7 +126,8 @@ func TestShortCutsGiveWhatTheRulesGive(t *testing.T) {
 			t.Fatalf("seed %d: the encoded rows differ: %v", seed, failures)
 		}
 
-		decoder, err := marshal.NewDecoder(reflect.TypeFor[sample](), slow.Schema, false)
+		row, _ := marshal.RowOf(reflect.TypeFor[sample]())
+		decoder, err := row.Decoder(slow.Schema, false)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -166,7 +167,8 @@ func TestNoAllocationForEachCell(t *testing.T) {
 		encoded, _ := marshal.FromStructs(reflect.ValueOf(rows))
 		record, _ := encoded.Encode(0, len(rows))
 		defer record.Release()
-		decoder, _ := marshal.NewDecoder(reflect.TypeFor[row](), encoded.Schema(), false)
+		plan, _ := marshal.RowOf(reflect.TypeFor[row]())
+		decoder, _ := plan.Decoder(encoded.Schema(), false)
 		decoder.Decode(reflect.ValueOf(make([]row, len(rows))), record)
 	}); allocations > 1000 {
 		t.Errorf("%v allocations for %d rows", allocations, len(rows))

@@ -103,7 +103,10 @@ func (l *rejectLog) add(rows batch.Batch) error {
 			line.Line, line.Row = bad.Row, 0
 		}
 		if bad.Column != "" {
-			line.Column, line.Value = &bad.Column, &bad.Value
+			line.Column = &bad.Column
+		}
+		if bad.Column != "" && bad.Value != "" {
+			line.Value = &bad.Value
 		}
 		if err := l.encoder.Encode(line); err != nil {
 			return err

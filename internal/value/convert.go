@@ -11,7 +11,7 @@ import (
 )
 
 // ErrNull is the cause when a null meets a field that cannot be null.
-var ErrNull = errors.New("is null, but the column is not nullable")
+var ErrNull = errors.New("is null, but the column is not nullable; give it a value, or declare the column with nullable: true")
 
 // Convert returns v, which is in one of the Go forms, in the form of the field's
 // type. The result is the same value, unless the field consents to a cut; otherwise
