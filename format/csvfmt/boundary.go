@@ -46,14 +46,15 @@ func (d *dialect) unquoted(text []byte, from int) iter.Seq2[int, int] {
 }
 
 // lastCertainty returns the last run of quotes after which the text is outside
-// quotes whatever came before, or 0, 0.
-func (d *dialect) lastCertainty(text []byte) (start, end int) {
+// quotes whatever came before, or 0, 0. Quoted says whether any quote follows it.
+func (d *dialect) lastCertainty(text []byte) (start, end int, quoted bool) {
 	for at := d.lastQuote(text); at >= 0; at = d.lastQuote(text[:min(start, at)]) {
 		if start, end = d.quoteRun(text, at); (end-start)%2 == 1 && !d.startsField(text, start) {
-			return start, end
+			return start, end, quoted
 		}
+		quoted = true
 	}
-	return 0, 0
+	return 0, 0, quoted
 }
 
 // lastQuote passes over text without quotes by IndexByte, which is far faster
@@ -80,18 +81,27 @@ func (d *dialect) endsRecord(text []byte, at int) bool {
 // needs to look only at the last quoted field.
 func (d *dialect) lastBoundary(text []byte) (boundary int) {
 	for limit := len(text); limit > 0 && boundary == 0; {
-		start, from := d.lastCertainty(text[:limit])
-		for first, end := range d.unquoted(text[:limit], from) {
-			for ; end > first; end-- {
-				if d.endsRecord(text, end-1) {
-					boundary = end
-					break
-				}
+		start, from, quoted := d.lastCertainty(text[:limit])
+		if quoted {
+			for first, end := range d.unquoted(text[:limit], from) {
+				boundary = max(boundary, d.lastEnd(text, first, end))
 			}
+		} else {
+			boundary = d.lastEnd(text, from, limit)
 		}
 		limit = start
 	}
 	return boundary
+}
+
+// lastEnd returns where the last record ends in a stretch outside quotes, or 0.
+func (d *dialect) lastEnd(text []byte, first, end int) int {
+	for ; end > first; end-- {
+		if d.endsRecord(text, end-1) {
+			return end
+		}
+	}
+	return 0
 }
 
 // unclosedLineEnd returns the end of the line on which a quote opens that is never

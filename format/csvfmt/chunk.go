@@ -42,6 +42,8 @@ func (c *chunk) Release() {
 	}
 }
 
+func (c *chunk) Size() int { return len(c.text) }
+
 func (c *chunk) Survey() (*grid.Evidence, error) { return c.load(nil).Evidence(), nil }
 
 func (c *chunk) Parse(plan *grid.Plan) (batch.Batch, *grid.Evidence, error) {

@@ -55,12 +55,31 @@ func (t *tokenizer) scan(text []byte, window int) int {
 	if window = min(window, len(text)); window < len(text) && text[window] == '\n' {
 		window++ // it may be the second half of a line end
 	}
-	ascii := t.mark(text[:window])
+	if t.take(text[:window]); !t.splitRegular() {
+		return t.splitAny(text)
+	}
+	return int(t.records[len(t.records)-1].end)
+}
+
+// take copies a window of the text.
+func (t *tokenizer) take(window []byte) {
+	words := (len(window) + bytescan.Word - 1) / bytescan.Word
+	b := &t.block
+	b.Text, b.Quote = resize(b.Text, words*bytescan.Word+len(grid.Padding)), t.quote
+	clear(b.Text[copy(b.Text, window):])
+	t.ends = resize(t.ends, words)
+}
+
+// splitAny finishes a scan, whatever the dialect and the text.
+func (t *tokenizer) splitAny(text []byte) int {
+	ascii := t.mark()
 	if len(t.records) == 0 {
-		if window, _ = t.skipRecords(text, 1); window == 0 && text[len(text)-1] == '\r' {
+		window, _ := t.skipRecords(text, 1)
+		if window == 0 && text[len(text)-1] == '\r' {
 			window = len(text) // skipRecords waits for a line feed
 		}
-		if ascii = t.mark(text[:window]); len(t.records) == 0 {
+		t.take(text[:window])
+		if ascii = t.mark(); len(t.records) == 0 {
 			return t.giveUp(len(text), unclosedQuote)
 		}
 		if t.records[0].cells > 2*schema.MaxColumns {
@@ -71,27 +90,24 @@ func (t *tokenizer) scan(text []byte, window int) int {
 	b := &t.block
 	b.Starts = bytescan.Positions(resize(b.Starts, t.startCount+bytescan.Spare), t.starts, t.startCount)[:last.cells]
 	b.Ends = bytescan.Positions(resize(b.Ends, t.endCount+bytescan.Spare), t.ends, t.endCount)[:last.cells]
-	t.flaws = t.flaws[:0]
-	if !ascii && !bytescan.ValidUTF8(b.Text[:last.end]) {
-		t.findInvalid()
-	}
+	t.checkText(ascii)
 	t.decodeCells()
 	return int(last.end)
 }
 
-// mark copies the text and finds its marks.
-func (t *tokenizer) mark(text []byte) (ascii bool) {
-	words := (len(text) + bytescan.Word - 1) / bytescan.Word
-	b := &t.block
-	b.Text, b.Quote = resize(b.Text, words*bytescan.Word+len(grid.Padding)), t.quote
-	clear(b.Text[copy(b.Text, text):])
-	t.masks, t.starts, t.ends = resize(t.masks, words+1), resize(t.starts, words), resize(t.ends, words)
+// mark finds the marks of the window.
+func (t *tokenizer) mark() (ascii bool) {
+	words, text := len(t.ends), t.block.Text
+	t.masks, t.starts = resize(t.masks, words+1), resize(t.starts, words)
 	t.masks[words] = bytescan.Masks{}
-	wanted := [4]byte{delimiterMask: t.delimiter[len(t.delimiter)-1], quoteMask: t.quote, lfMask: '\n', crMask: '\r'}
-	ascii = bytescan.Classify(t.masks[:words], b.Text, wanted)
-	t.refine(t.dialect, b.Text)
-	t.find(t.dialect, b.Text)
+	ascii = bytescan.Classify(t.masks[:words], text, t.wanted())
+	t.refine(t.dialect, text)
+	t.find(t.dialect, text)
 	return ascii
+}
+
+func (d *dialect) wanted() [4]byte {
+	return [4]byte{delimiterMask: d.delimiter[len(d.delimiter)-1], quoteMask: d.quote, lfMask: '\n', crMask: '\r'}
 }
 
 // giveUp makes the text one flawed record without cells.
@@ -124,7 +140,11 @@ func (t *tokenizer) setFlaw(i int, why flaw) {
 	t.flaws[i] = max(t.flaws[i], why)
 }
 
-func (t *tokenizer) findInvalid() {
+// checkText starts the flaws with those of the records that are not UTF-8.
+func (t *tokenizer) checkText(ascii bool) {
+	if t.flaws = t.flaws[:0]; ascii || bytescan.ValidUTF8(t.block.Text[:t.records[len(t.records)-1].end]) {
+		return
+	}
 	for i := range t.records {
 		if start, end := t.bounds(i); !bytescan.ValidUTF8(t.block.Text[start.end:end.end]) {
 			t.setFlaw(i, invalidUTF8)

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/bytescan"
 	"github.com/weft-data/weft/internal/chunked"
 	"github.com/weft-data/weft/internal/jsoncol"
 	"github.com/weft-data/weft/internal/vector"
@@ -20,16 +21,15 @@ type span struct{ start, end int }
 // chunk is a run of whole records, and the origin of the batch made from them.
 type chunk struct {
 	*source
-	padded    []byte // pooled
-	firstLine int64
+	padded []byte // pooled
 	// records holds the places of a document's records. Lines need none.
 	records  []span
 	firstRow int64
 	rows     []span // the records that were scanned without a problem
 	refs     atomic.Int32
 
-	indexed     sync.Once
-	blockStarts []int64 // the line at the start of each block of text
+	indexing    sync.Mutex
+	blockStarts []int64 // the line at the start of each block of text, as far as was asked
 }
 
 func (c *chunk) Retain() { c.refs.Add(1) }
@@ -39,6 +39,8 @@ func (c *chunk) Release() {
 		vector.Free(c.padded)
 	}
 }
+
+func (c *chunk) Size() int { return len(c.padded) }
 
 // Oversized reports whether the records, cut before their width was known, would fill too many cells.
 func (c *chunk) Oversized() bool {
@@ -58,14 +60,16 @@ func (c *chunk) Survey() (*jsoncol.Evidence, error) {
 
 func (c *chunk) Parse(plan *jsoncol.Plan) (batch.Batch, *jsoncol.Evidence, error) {
 	scanner := c.scanners.Get().(*jsoncol.Scanner)
-	defer c.scanners.Put(scanner)
+	if c.Size() < chunked.HeavyBytes { // else its spans had better be freed before the rows are written
+		defer c.scanners.Put(scanner)
+	}
 	var rejected []batch.BadRow
 	c.scan(scanner, func(record span, problem *jsoncol.Problem) {
 		rejected = append(rejected, c.badRow(record, problem))
 	})
-	columns, faults, evidence := scanner.Build(plan)
-	if columns == nil {
-		return batch.Batch{}, evidence, batch.ErrWrongGuess
+	columns, faults, evidence, err := scanner.Build(plan)
+	if err != nil {
+		return batch.Batch{}, evidence, err
 	}
 	defer columns.Release()
 	c.rows = make([]span, scanner.Len())
@@ -79,7 +83,7 @@ func (c *chunk) Parse(plan *jsoncol.Plan) (batch.Batch, *jsoncol.Evidence, error
 func (c *chunk) scan(scanner *jsoncol.Scanner, report func(span, *jsoncol.Problem)) {
 	scanner.Reset(c.padded, c.locate)
 	text := c.padded[:len(c.padded)-jsoncol.Padding]
-	allUTF8 := utf8.Valid(text)
+	allUTF8 := bytescan.ValidUTF8(text)
 	settle := func(record span, problem *jsoncol.Problem) {
 		if !allUTF8 && !utf8.Valid(text[record.start:record.end]) {
 			problem = &jsoncol.Problem{Offset: record.start, Cause: "not valid UTF-8: name the file's encoding with --encoding, as in --encoding windows-1252"}
@@ -159,11 +163,10 @@ func (c *chunk) position(record span) batch.Position {
 // locate returns the line at an offset.
 func (c *chunk) locate(offset int) batch.Position {
 	const block = 2 << 10
-	c.indexed.Do(func() {
-		for at, line := 0, c.firstLine; at < len(c.padded); at += block {
-			c.blockStarts = append(c.blockStarts, line)
-			line += lineBreaks(c.padded, at, min(at+block, len(c.padded)))
-		}
-	})
+	c.indexing.Lock()
+	defer c.indexing.Unlock()
+	for last := len(c.blockStarts) - 1; last < offset/block; last++ {
+		c.blockStarts = append(c.blockStarts, c.blockStarts[last]+lineBreaks(c.padded, last*block, (last+1)*block))
+	}
 	return batch.Position{Source: c.name, Line: c.blockStarts[offset/block] + lineBreaks(c.padded, offset-offset%block, offset)}
 }

@@ -273,7 +273,7 @@ func (d *documentSplitter) peek() (byte, error) {
 
 // flush yields the text so far as a chunk.
 func (d *documentSplitter) flush() error {
-	next := d.newChunk(d.at, d.records)
+	next := d.newChunk(d.at, lineBreaks(d.text, 0, d.at), d.records)
 	d.at, d.cells, d.records = 0, 0, make([]span, 0, len(d.records)+len(d.records)/8)
 	if !d.yield(next, nil) {
 		return errStopped

@@ -20,9 +20,10 @@ func (s lineSplitter) Next() (anyChunk, error) {
 	}
 	lines := lineBreaks(s.text, 0, end)
 	if cells := s.parser.cells(lines, s.text[:end]); cells > mostCells && lines > 1 {
-		end = afterLines(s.text, max(1, lines*mostCells/cells))
+		lines = max(1, lines*mostCells/cells)
+		end = afterLines(s.text, lines)
 	}
-	return s.newChunk(end, nil), nil
+	return s.newChunk(end, lines, nil), nil
 }
 
 // afterLines returns the offset after the nth line end, which must not be the last.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -43,8 +44,8 @@ func (r reading) once(t testing.TB, threads int, texts ...string) (got result) {
 		t.Fatal(err)
 	}
 	var inputs []batch.Input
-	for _, text := range texts {
-		inputs = append(inputs, batchtest.Input("in", []byte(text)))
+	for i, text := range texts {
+		inputs = append(inputs, batchtest.Input("in"+strings.Repeat("+", i), []byte(text)))
 	}
 	stream, err := reader.(batch.MultiReader).ReadAll(ctx, inputs, r.request)
 	for err == nil {

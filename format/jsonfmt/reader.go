@@ -90,9 +90,11 @@ func (p *parser) Plan(evidence *jsoncol.Evidence, request batch.Request) (*jsonc
 
 // chunkBytes grows with the columns, each of which costs something in every batch.
 func (p *parser) chunkBytes() int {
-	const least, perColumn, most = 1 << 20, 2 << 10, 4 << 20
-	return cmp.Or(p.options.ChunkBytes, min(max(least, int(p.width.Load())*perColumn), most))
+	const least, perColumn = 1 << 20, 2 << 10
+	return cmp.Or(p.options.ChunkBytes, min(max(least, int(p.width.Load())*perColumn), mostChunkBytes))
 }
+
+const mostChunkBytes = 4 << 20
 
 // mostCells bounds a chunk. Its bytes do not bound a batch's size, since a key
 // that an object lacks takes no text but still fills a cell.
@@ -126,7 +128,11 @@ func (p *parser) Split(ctx context.Context, in batch.Input, request batch.Reques
 		return nil, err
 	}
 	s := &source{window: window{in: text, name: in.Name(), line: 1}, ctx: ctx, parser: p, request: request}
-	s.scanners.New = func() any { return jsoncol.NewScanner(p.typing(request), s.isDocument) }
+	s.scanners.New = func() any {
+		options := p.typing(request)
+		options.Input = s.name
+		return jsoncol.NewScanner(options, s.isDocument)
+	}
 	if err := s.findLayout(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -160,6 +166,9 @@ func (s *source) findLayout() error {
 		s.isDocument = s.parser.dialect == document || opensRecords(head)
 	case bytes.HasPrefix(head, []byte("{")):
 		s.isDocument = spansLines(head, s.ended)
+		if !s.isDocument && isReject(head[:lineEnd(head, 0)]) {
+			batch.Notify(s.ctx, batch.Notice{Topic: "rejects-file", Message: s.name + " looks like a rejects file; --from rejects loads its records"})
+		}
 	}
 	return nil
 }
@@ -187,9 +196,10 @@ func spansLines(head []byte, ended bool) bool {
 	return whole || cause == ""
 }
 
-func (s *source) newChunk(end int, records []span) anyChunk {
-	c := &chunk{source: s, records: records, firstRow: s.rows + 1}
-	c.padded, c.firstLine = s.cut(end)
+// newChunk cuts off the text up to an end, which holds the given number of line breaks.
+func (s *source) newChunk(end int, breaks int64, records []span) anyChunk {
+	c := &chunk{source: s, records: records, firstRow: s.rows + 1, blockStarts: []int64{s.line}}
+	c.padded = s.cut(end, breaks)
 	if s.parser.dialect == rejects {
 		c.padded = unwrapRejects(c.padded, s.request)
 	}

@@ -158,6 +158,30 @@ func TestInputsAreUnioned(t *testing.T) {
 	checkRows(t, reading{}.read(t, `[]`, `[{"b":1}]`, `{"a":"x","b":2.5}`), `{"b":1.0,"a":null} {"b":2.5,"a":"x"}`)
 }
 
+func TestADefaultFillsTheInputsThatLackItsKey(t *testing.T) {
+	fields := declare("c", "string", "s", "struct<n: int8, m: int8>")
+	fields[0].Default, fields[1].Type.Fields[0].Default = "DE", 7
+	lacks, has := `{"s":{"m":1}}`, `{"s":{"m":2}}`+"\n"+`{"s":{"m":3,"n":4},"c":"FR"}`
+	const filled, kept = `{"s":{"m":1,"n":7},"c":"DE"}`, `{"s":{"m":2,"n":null},"c":null} {"s":{"m":3,"n":4},"c":"FR"}`
+	r := reading{dialect: lines, request: batch.Request{Declared: fields}}
+	checkRows(t, r.read(t, lacks, has), filled+" "+kept)
+	checkRows(t, r.read(t, has, lacks), kept+" "+filled)
+}
+
+func TestListsOfSparseObjectsAreBounded(t *testing.T) {
+	got := reading{dialect: lines}.once(t, 1, column("["+strings.Repeat("{},", 40_000)+manyKeys(0, 1000)+"]"))
+	if !strings.Contains(got.Err, "line 1") || !strings.Contains(got.Err, "--type v=json") {
+		t.Errorf("got %q", got.Err)
+	}
+}
+
+func TestARejectsFileReadAsLinesGetsANotice(t *testing.T) {
+	got := reading{dialect: lines}.read(t, `{"source":"a.csv","line":2,"column":"n","value":"x","error":"bad","record":{"n":"x"}}`)
+	if len(got.Notices) != 1 || !strings.Contains(got.Notices[0], "--from rejects") {
+		t.Errorf("got %q", got.Notices)
+	}
+}
+
 func TestTablesWithoutRowsOrColumns(t *testing.T) {
 	checkRows(t, reading{dialect: lines}.read(t, "{}\n{}\n"), "{} {}")
 	declared := batch.Request{Declared: declare("a", "int8")}

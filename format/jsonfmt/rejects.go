@@ -16,6 +16,12 @@ const mendAdvice = `; mend the line so that its "record" is a JSON object by col
 // commaMark ends up in each line of a rejects file whose source may have decimal commas.
 var commaMark = []byte(`"decimal_comma":true`)
 
+// isReject reports whether a line is one that a rejects file would have.
+func isReject(line []byte) bool {
+	var reject struct{ Error, Record json.RawMessage }
+	return bytes.HasPrefix(line, []byte(`{"source":`)) && json.Unmarshal(line, &reject) == nil && reject.Error != nil && reject.Record != nil
+}
+
 // unwrapRejects replaces each line of a rejects file by its record. It takes over
 // padded and returns another pooled, padded text with the same line breaks.
 func unwrapRejects(padded []byte, request batch.Request) []byte {

@@ -35,15 +35,15 @@ func (w *window) fill(size int) error {
 }
 
 // cut hands over the first n bytes in a pooled buffer, with the padding that a
-// scanner needs after them, and the number of their first line.
-func (w *window) cut(n int) (padded []byte, line int64) {
-	padded, line = w.text, w.line
-	w.line += lineBreaks(padded, 0, n)
-	w.text = vector.Alloc(len(padded) + jsoncol.Padding)[:len(padded)-n]
+// scanner needs after them. They hold the given number of line breaks.
+func (w *window) cut(n int, breaks int64) (padded []byte) {
+	padded, w.line = w.text, w.line+breaks
+	rest := len(padded) - n
+	w.text = vector.Alloc(max(rest, min(len(padded), mostChunkBytes)) + jsoncol.Padding)[:rest]
 	copy(w.text, padded[n:])
 	padded = padded[:n+jsoncol.Padding]
 	clear(padded[n:])
-	return padded, line
+	return padded
 }
 
 func (w *window) errorAt(offset int, format string, args ...any) error {

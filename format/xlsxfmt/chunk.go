@@ -68,7 +68,7 @@ func (s *splitter) Next() (chunked.Chunk[*grid.Evidence, *grid.Plan], error) {
 			break
 		}
 	}
-	c.end, s.ended = s.next-1, s.next > s.last
+	c.end, c.size, s.ended = s.next-1, size, s.next > s.last
 	return c, nil
 }
 
@@ -76,12 +76,15 @@ func (s *splitter) Next() (chunked.Chunk[*grid.Evidence, *grid.Plan], error) {
 type chunk struct {
 	*splitter
 	start, end int64
+	size       int
 	loaded     []row
 }
 
 // A sheet is left to the garbage collector.
 func (c *chunk) Retain()  {}
 func (c *chunk) Release() {}
+
+func (c *chunk) Size() int { return c.size }
 
 func (c *chunk) Position(row int) batch.Position { return c.position(c.loaded[row].number) }
 

@@ -12,6 +12,10 @@ import (
 // MaxRecordBytes is the longest record that a text format reads.
 const MaxRecordBytes = 64 << 20
 
+// HeavyBytes is a size that only a very long record gives a chunk. Reading one
+// takes many times that much memory, so the next is not read until it is done with.
+const HeavyBytes = 8 << 20
+
 // Parser is a text format. E is its evidence about the columns of some chunks,
 // and P its plan for parsing them.
 type Parser[E any, P Plan[E]] interface {
@@ -53,6 +57,8 @@ type Chunk[E, P any] interface {
 	// When an undeclared value does not fit the plan, it returns no batch, that
 	// evidence, and [batch.ErrWrongGuess].
 	Parse(P) (batch.Batch, E, error)
+	// Size returns about how many bytes of text it holds.
+	Size() int
 	// Release drops the reader's reference to the text. A batch's Origin holds its own.
 	Release()
 }

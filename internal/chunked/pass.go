@@ -3,8 +3,10 @@ package chunked
 import (
 	"context"
 	"io"
+	"iter"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/parallel"
 )
 
 // pass is one trip through the chunks of all inputs.
@@ -30,6 +32,29 @@ func (p *pass[E, P]) next() (Chunk[E, P], error) {
 	chunk := p.ahead[0]
 	p.ahead = p.ahead[1:]
 	return chunk, nil
+}
+
+// each yields work(chunk) for the chunks of a pass, as [parallel.Map] does.
+func each[E any, P Plan[E], Out any](ctx context.Context, p *pass[E, P], work func(Chunk[E, P]) (Out, error), release func(Out)) iter.Seq2[Out, error] {
+	return func(yield func(Out, error) bool) {
+		for heavy := true; heavy; {
+			heavy = false
+			untilHeavy := func() (Chunk[E, P], error) {
+				if heavy {
+					return nil, io.EOF
+				}
+				chunk, err := p.next()
+				heavy = err == nil && chunk.Size() >= HeavyBytes
+				return chunk, err
+			}
+			for result, err := range parallel.Map(ctx, untilHeavy, work, release) {
+				if !yield(result, err) || err != nil {
+					p.interrupt()
+					return
+				}
+			}
+		}
+	}
 }
 
 // readAhead buffers n chunks, or as many as there are.

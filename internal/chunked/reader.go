@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/weft-data/weft/batch"
-	"github.com/weft-data/weft/internal/parallel"
 )
 
 // NewReader returns the reader for a text format.
@@ -113,12 +112,11 @@ func (t table[E, P]) survey(ctx context.Context) (E, error) {
 		return chunk.Survey()
 	}
 	var total tally[E]
-	for evidence, err := range parallel.Map(ctx, chunks.next, work, func(E) {}) {
+	for evidence, err := range each(ctx, chunks, work, func(E) {}) {
 		if err == nil {
 			err = total.add(evidence, t.parser.Merge)
 		}
 		if err != nil {
-			chunks.interrupt()
 			return total.evidence, err
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"github.com/weft-data/weft/batch"
-	"github.com/weft-data/weft/internal/parallel"
 	"github.com/weft-data/weft/schema"
 )
 
@@ -44,17 +43,15 @@ func (s *stream[E, P]) Close() error { return s.chunks.close() }
 func (s *stream[E, P]) Batches() iter.Seq2[batch.Batch, error] {
 	return func(yield func(batch.Batch, error) bool) {
 		defer s.notify()
-		for chunk, err := range parallel.Map(s.ctx, s.chunks.next, s.parse, parsed[E].release) {
+		for chunk, err := range each(s.ctx, s.chunks, s.parse, parsed[E].release) {
 			if err == nil {
 				err = s.check(chunk)
 			}
 			if err != nil {
-				s.chunks.interrupt()
 				yield(batch.Batch{}, err)
 				return
 			}
 			if !s.missed.Load() && !yield(chunk.rows, nil) {
-				s.chunks.interrupt()
 				return
 			}
 		}

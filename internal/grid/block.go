@@ -32,7 +32,7 @@ type Block struct {
 }
 
 // Padding ends the text of a block, so that cells can be read a word at a time.
-var Padding [2 * value.Slack]byte
+var Padding [value.Slack + 1]byte
 
 // Add appends a cell to a block that is built cell by cell. An empty Literal is
 // the empty string, and any other empty cell is null.

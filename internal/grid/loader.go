@@ -139,10 +139,10 @@ func (c *column) holdsJSON() bool { return c.declared != nil && c.declared.Type.
 
 // absent returns the column for an input that lacks it, though another has it.
 func (c *column) absent(t schema.Type, rows int) arrow.Array {
-	if c.declared == nil || c.declared.Stored {
+	if c.declared == nil || c.declared.Stored || c.declared.Default == nil {
 		return vector.Nulls(t, rows)
 	}
 	// Where this fails, conforming reports it: the nulls, or the default itself.
-	aligned, _ := value.Align(nil, []schema.Field{c.declared.Field}, value.Rules{})
-	return vector.Repeat(t, aligned.Fill[0], rows)
+	fill, _ := value.DefaultOf(c.declared.Field)
+	return vector.Repeat(t, fill, rows)
 }

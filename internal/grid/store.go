@@ -63,7 +63,7 @@ func (r *columnReader) readText(c *cells) {
 		r.out.Room(min(size*l.expected/c.Rows*9/8, mostRoom))
 	}
 	ends, text := r.out.ExtendText(c.Rows, size+value.Slack)
-	c.Concat(text, ends)
+	c.Concat(text, ends, size)
 	nulls := empty[:0]
 	for _, row := range empty {
 		if c.block.IsNull(c.index(int(row))) || r.holdsJSON() {

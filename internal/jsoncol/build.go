@@ -1,6 +1,7 @@
 package jsoncol
 
 import (
+	"bytes"
 	"fmt"
 	"sort"
 
@@ -17,6 +18,7 @@ type builder struct {
 	*Scanner
 	missed bool // an undeclared value does not fit the plan
 	faults []batch.Fault
+	err    error
 
 	bulk     value.Bulk
 	words    [longestBlock]int64
@@ -27,20 +29,48 @@ type builder struct {
 func (s *Scanner) newBuilder() *builder { return &builder{Scanner: s} }
 
 // Build returns the records as columns, the rows whose values do not fit their
-// declared types, and the evidence that Survey would give. There are no columns
-// when an undeclared value does not fit the plan.
-func (s *Scanner) Build(plan *Plan) (arrow.RecordBatch, []batch.Fault, *Evidence) {
-	b := s.newBuilder()
-	out := vector.NewColumn(plan.root.Type, s.Len())
-	defer out.Release()
+// declared types, and the evidence that Survey would give. The error is
+// [batch.ErrWrongGuess] when an undeclared value does not fit the plan.
+func (s *Scanner) Build(plan *Plan) (arrow.RecordBatch, []batch.Fault, *Evidence, error) {
+	b, columns := s.newBuilder(), make([]*vector.Column, len(plan.root.children))
+	defer func() {
+		for _, out := range columns {
+			if out != nil {
+				out.Release()
+			}
+		}
+	}()
 	e := b.outline(s.root)
 	if b.missed = e.crowded; !b.missed {
-		b.fields(s.root, plan.root, e, out, s.Len())
+		b.fields(s.root, plan.root, e, columns, s.Len())
 	}
-	if b.missed {
-		return nil, nil, e
+	switch {
+	case b.err != nil:
+		return nil, nil, e, b.err
+	case b.missed:
+		return nil, nil, e, batch.ErrWrongGuess
 	}
-	return vector.FinishRecord(plan.arrow, out.Children, s.Len()), b.faults, e
+	return vector.NewRecord(plan.arrow, b.finish(plan.root, columns), s.Len()), b.faults, e, nil
+}
+
+// finish lets the columns without values share one array for each plain type,
+// since with sparse keys they are nearly all.
+func (b *builder) finish(root *column, columns []*vector.Column) []arrow.Array {
+	arrays, nulls := make([]arrow.Array, len(columns)), map[arrow.DataType]arrow.Array{}
+	for i, c := range root.children {
+		if columns[i] != nil {
+			arrays[i] = columns[i].Finish()
+			continue
+		}
+		dataType := vector.ArrowType(c.Type)
+		if arrays[i] = nulls[dataType]; arrays[i] != nil {
+			arrays[i].Retain()
+		} else {
+			arrays[i] = vector.Nulls(c.Type, b.Len())
+			nulls[dataType] = arrays[i]
+		}
+	}
+	return arrays
 }
 
 // build fills out with a node's cells, and nulls in the rows between them.
@@ -94,13 +124,13 @@ func padTo(out *vector.Column, rows int) {
 }
 
 func (b *builder) structs(n *node, c *column, e *Evidence, out *vector.Column, rows int) {
-	b.fields(n, c, e, out, rows)
+	b.fields(n, c, e, out.Children, rows)
 	for range rows {
 		out.EndNested()
 	}
-	markValid(n, out, rows, object)
+	b.markValid(n, out, rows, object)
 	if e.kinds != object {
-		for _, v := range n.cells {
+		for v := range b.cells(n) {
 			if v.kind != object {
 				b.refuse(c, v)
 			}
@@ -108,15 +138,22 @@ func (b *builder) structs(n *node, c *column, e *Evidence, out *vector.Column, r
 	}
 }
 
-func (b *builder) fields(n *node, c *column, e *Evidence, out *vector.Column, rows int) {
+// fields builds the children of a struct. It makes those that are nil if they have any value.
+func (b *builder) fields(n *node, c *column, e *Evidence, children []*vector.Column, rows int) {
+	column := func(at int) *vector.Column {
+		if children[at] == nil {
+			children[at] = vector.NewColumn(c.children[at].Type, rows)
+		}
+		return children[at]
+	}
 	e.fields = make([]*Evidence, len(n.fields))
 	for i, field := range n.fields {
 		at, planned := c.byName[field.name]
 		switch {
 		case planned:
-			e.fields[i] = b.build(field, c.children[at], out.Children[at], rows)
+			e.fields[i] = b.build(field, c.children[at], column(at), rows)
 		case b.closed:
-			for _, cell := range field.cells {
+			for cell := range b.cells(field) {
 				b.fault(c, cell, fmt.Sprintf("%s has no field %q; declare it, or the column as json", c.Type, field.name))
 			}
 		case c.unwanted[field.name]:
@@ -125,8 +162,15 @@ func (b *builder) fields(n *node, c *column, e *Evidence, out *vector.Column, ro
 			e.fields[i], b.missed = b.survey(field), b.missed || c.unwanted == nil
 		}
 	}
-	for _, child := range out.Children {
-		padTo(child, rows)
+	for at, child := range c.children {
+		if child.lacking[b.options.Input] {
+			child.fillDefault(column(at), rows)
+		}
+	}
+	for _, child := range children {
+		if child != nil {
+			padTo(child, rows)
+		}
 	}
 }
 
@@ -138,24 +182,32 @@ func (b *builder) sequences(n *node, c *column, e *Evidence, out *vector.Column)
 		b.keys(n.keys, c.children[0], out.Children[0])
 	}
 	last := len(c.children) - 1
-	e.elem = b.build(entries, c.children[last], out.Children[last], len(entries.cells))
+	if width := c.children[last].width(); width > 1 && int64(width)*int64(entries.count()) > mostElementCells {
+		b.missed, b.err = true, fmt.Errorf("%s: column %q has %d elements of %d fields each, which is past the limit of %d values in a record; --type %s=json keeps them as they are",
+			b.locate(int(n.spans[0].start)), c.label(), entries.count(), width, mostElementCells, c.label())
+	}
+	e.elem = b.build(entries, c.children[last], out.Children[last], entries.count())
 	used := 0
-	for _, cell := range n.cells {
-		for used < len(entries.cells) && entries.cells[used].start < cell.end {
+	for cell := range b.cells(n) {
+		for used < len(entries.spans) && entries.spans[used].start < cell.end {
 			used++
 		}
-		padTo(out, int(cell.row))
+		padTo(out, cell.row)
 		vector.Append(out, int32(used))
 		if cell.kind != want {
-			out.SetNull(int(cell.row))
+			out.SetNull(cell.row)
 			b.refuse(c, cell)
 		}
 	}
 }
 
+// mostElementCells is as many values as the longest record can spell out. Only
+// objects that lack most of each other's keys fill more.
+const mostElementCells = 32 << 20
+
 // keys builds a map's keys, which cannot be null even in a row that is bad.
 func (b *builder) keys(n *node, c *column, out *vector.Column) {
-	for _, key := range n.cells {
+	for key := range b.cells(n) {
 		switch {
 		case b.parse(c, key, out):
 		case c.Type.Kind == schema.Bytes:
@@ -167,9 +219,9 @@ func (b *builder) keys(n *node, c *column, out *vector.Column) {
 }
 
 func (b *builder) compacted(n *node, out *vector.Column) {
-	for _, c := range n.cells {
+	for c := range b.cells(n) {
 		if c.kind != null {
-			padTo(out, int(c.row))
+			padTo(out, c.row)
 			raw := b.rawOf(c)
 			out.EndText(AppendCompact(out.Room(len(raw)), raw))
 		}
@@ -189,9 +241,9 @@ func (b *builder) fault(c *column, v cell, cause string) {
 		b.missed = true
 		return
 	}
-	records := b.root.cells
+	records := b.root.spans
 	row := sort.Search(len(records), func(i int) bool { return records[i].start > v.start }) - 1
-	b.faults = append(b.faults, batch.Fault{Row: int(records[row].row), Column: c.label(), Value: string(b.textOf(v)), Cause: cause})
+	b.faults = append(b.faults, batch.Fault{Row: b.root.rowOf(row), Column: c.label(), Value: string(b.textOf(v)), Cause: cause})
 }
 
 // rawOf returns a value's JSON.
@@ -205,13 +257,10 @@ func (s *Scanner) rawOf(c cell) []byte {
 // textOf returns a string's characters, or another value's JSON. The result may
 // be overwritten by the next call.
 func (s *Scanner) textOf(c cell) []byte {
-	if c.kind&escaped == 0 {
-		return s.text[c.start:c.end]
+	text := s.text[c.start:c.end]
+	if c.kind != str || bytes.IndexByte(text, '\\') < 0 {
+		return text
 	}
-	return s.unescaped(c)
-}
-
-func (s *Scanner) unescaped(c cell) []byte {
 	s.decoded = appendUnescaped(s.decoded[:0], s.text, int(c.start), int(c.end))
 	return s.decoded
 }

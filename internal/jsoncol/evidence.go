@@ -2,6 +2,7 @@ package jsoncol
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/internal/value"
@@ -14,6 +15,8 @@ type Evidence struct {
 	name             string
 	kinds            kind
 	numbers, strings value.Evidence
+	// inputs names those that have values here, if any column has a default.
+	inputs []string
 	// first is the first value that is not null, and stray the first of another kind.
 	first, stray sighting
 
@@ -42,6 +45,7 @@ func (e *Evidence) sight(s sighting) {
 // Merge adds the evidence of later records, which must not be used again.
 func (e *Evidence) Merge(later *Evidence) {
 	e.kinds |= later.kinds
+	e.inputs = joinInputs(e.inputs, later.inputs)
 	e.sight(later.first)
 	e.sight(later.stray)
 	e.numbers.Merge(&later.numbers)
@@ -113,28 +117,32 @@ func (s *Scanner) Survey() *Evidence { return s.newBuilder().survey(s.root) }
 // outline returns a node's evidence without its values and its children.
 func (b *builder) outline(n *node) *Evidence {
 	e := &Evidence{name: n.name, keyLimit: b.keyLimit(n), crowded: n.crowdedAt != 0, isMap: n.isMap()}
-	if len(b.options.Nulls) > 0 {
+	if len(b.options.Nulls) > 0 && n.kinds&str != 0 {
 		b.markNulls(n)
 	}
-	var kinds kind
-	for i := range n.cells {
-		kinds |= n.cells[i].kind
+	if b.undone || len(b.options.Nulls) > 0 {
+		n.kinds &= escaped
+		for _, v := range n.spans {
+			n.kinds |= b.kindOf(v)
+		}
 	}
-	e.kinds = kinds &^ (null | escaped)
+	if e.kinds = n.kinds &^ (null | escaped); n.kinds != 0 {
+		e.inputs = b.inputs
+	}
 	for i := 0; e.stray.kind == 0 && e.first.kind != e.kinds; i++ {
-		if c := n.cells[i]; c.kind != null && c.kind&e.first.kind == 0 {
-			e.sight(sighting{c.kind &^ escaped, b.locate(int(c.start))})
+		if v := b.cell(n, i); v.kind != null && v.kind != e.first.kind {
+			e.sight(sighting{v.kind, b.locate(int(v.start))})
 		}
 	}
 	return e
 }
 
+// markNulls makes the strings null that have one of the user's spellings of it.
 func (b *builder) markNulls(n *node) {
-	for i, c := range n.cells {
-		for _, spelling := range b.options.Nulls {
-			if c.kind&str != 0 && string(b.textOf(c)) == spelling {
-				n.cells[i].kind = null
-			}
+	for i := range n.spans {
+		v := b.cell(n, i)
+		if v.kind == str && slices.Contains(b.options.Nulls, string(b.textOf(v))) {
+			n.spans[i] = span{v.start - 1, v.start - 1}
 		}
 	}
 }
@@ -155,7 +163,7 @@ func (b *builder) surveyContent(n *node, e *Evidence) {
 	for _, field := range n.fields {
 		e.fields = append(e.fields, b.survey(field))
 	}
-	if n.elem != nil && len(n.elem.cells) > 0 {
+	if n.elem != nil && len(n.elem.spans) > 0 {
 		e.elem = b.survey(n.elem)
 	}
 }

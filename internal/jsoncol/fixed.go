@@ -2,6 +2,7 @@ package jsoncol
 
 import (
 	"bytes"
+	"iter"
 	"math"
 	"slices"
 	"unsafe"
@@ -34,7 +35,7 @@ func (b *builder) fixed(n *node, c *column, e *Evidence, out *vector.Column, row
 	default:
 		fill(b, n, c, e, vector.Extend[int64](out, rows), lowWord)
 	}
-	markValid(n, out, rows, ^null)
+	b.markValid(n, out, rows, ^null)
 	return true
 }
 
@@ -43,77 +44,73 @@ func lowWord[T int8 | int16 | int32 | int64](low, _ uint64) T { return T(low) }
 // fill parses the plainly spelled cells in bulk and the rest one by one.
 func fill[T any](b *builder, n *node, c *column, e *Evidence, slots []T, convert func(low, high uint64) T) {
 	direct, _ := any(slots).([]int64)
-	if len(n.cells) < len(slots) {
+	if len(n.spans) < len(slots) {
 		direct = nil
 		clear(slots)
 	}
-	for block := range blocks(n.cells) {
+	for first, block := range blocks(n.spans) {
 		words := b.words[:len(block)]
 		if direct != nil {
-			words = direct[block[0].row:][:len(block)]
+			words = direct[first:][:len(block)]
 		}
 		rest, empty := b.bulk.Read(b.view(block), c.parser, e.scalars(), b.locale(e), words)
 		if direct == nil {
 			for i, word := range words {
-				slots[block[i].row] = convert(uint64(word), uint64(word>>63))
+				slots[n.rowOf(first+i)] = convert(uint64(word), uint64(word>>63))
 			}
 		}
 		for _, high := range b.bulk.Highs {
-			slots[block[high.Row].row] = convert(uint64(words[high.Row]), uint64(high.Word))
+			slots[n.rowOf(first+int(high.Row))] = convert(uint64(words[high.Row]), uint64(high.Word))
 		}
-		if len(empty) > 0 { // "" is a value in JSON
+		if e.kinds == str && slices.ContainsFunc(empty, func(i int32) bool { return b.kindOf(block[i]) == str }) { // "" is a value in JSON
 			rest = slices.Sorted(slices.Values(slices.Concat(rest, empty)))
 		}
 		for _, i := range rest {
-			var w value.Words
-			if v := block[i]; v.kind != null {
+			if v := b.cell(n, first+int(i)); v.kind != null {
 				b.learn(e, v)
-				w, _ = b.parseFixed(c, v)
+				w, _ := b.parseFixed(c, v)
+				slots[v.row] = convert(w[0], w[1])
 			}
-			slots[block[i].row] = convert(w[0], w[1])
 		}
 	}
 }
 
-// surveyScalars gathers the evidence of cells that are all numbers or all strings, or null.
+// surveyScalars gathers the evidence of values that are all numbers or all strings, or null.
 func (b *builder) surveyScalars(n *node, e *Evidence) {
-	for block := range blocks(n.cells) {
+	isEmptyString := func(v span) bool { return v.start == v.end && b.kindOf(v) == str }
+	for first, block := range blocks(n.spans) {
 		if e.strings.IsText() {
 			return
 		}
-		if e.kinds == str && (e.strings.Likeness() != schema.Date || slices.ContainsFunc(block, cell.isEmpty)) {
-			for _, v := range block {
-				b.learn(e, v)
+		if e.kinds == str && (e.strings.Likeness() != schema.Date || slices.ContainsFunc(block, isEmptyString)) {
+			for i := range block {
+				b.learn(e, b.cell(n, first+i))
 			}
 			continue
 		}
 		for _, i := range b.bulk.Survey(b.view(block), e.scalars(), b.locale(e)) {
-			b.learn(e, block[i])
+			b.learn(e, b.cell(n, first+int(i)))
 		}
 	}
 }
-
-func (c cell) isEmpty() bool { return c.start == c.end }
 
 const longestBlock = 1024
 
-// blocks yields ever longer runs of cells. Bulk parsing takes only what the
-// evidence has seen the like of, which the first few cells show it.
-func blocks(cells []cell) func(yield func([]cell) bool) {
-	return func(yield func([]cell) bool) {
-		for size := 4; len(cells) > 0; size = min(4*size, longestBlock) {
-			size = min(size, len(cells))
-			if !yield(cells[:size]) {
+// blocks yields ever longer runs of spans, and where each starts. Bulk parsing takes
+// only what the evidence has seen the like of, which the first few values show it.
+func blocks(spans []span) iter.Seq2[int, []span] {
+	return func(yield func(int, []span) bool) {
+		for first, size := 0, 4; first < len(spans); first, size = first+size, min(4*size, longestBlock) {
+			if !yield(first, spans[first:min(first+size, len(spans))]) {
 				return
 			}
-			cells = cells[size:]
 		}
 	}
 }
 
-// view presents cells to package value without copying their spans.
-func (b *builder) view(block []cell) *value.Cells {
-	const stride = int(unsafe.Sizeof(cell{}) / unsafe.Sizeof(cell{}.start))
+// view presents spans to package value without copying them.
+func (b *builder) view(block []span) *value.Cells {
+	const stride = 2
 	fields := unsafe.Slice(&block[0].start, stride*len(block))
 	b.viewed = value.Cells{Text: b.text, Starts: fields, Ends: fields[1:], Stride: stride, Rows: len(block)}
 	return &b.viewed
@@ -139,7 +136,7 @@ func (b *builder) locale(e *Evidence) *value.Locale {
 func (b *builder) learn(e *Evidence, v cell) {
 	switch text := b.textOf(v); {
 	case v.kind == null:
-	case v.kind == number && bytes.ContainsAny(text, "eE"): // as a cell, 12E3 might be a code
+	case v.kind == number && bytes.IndexByte(text, '.') < 0 && bytes.ContainsAny(text, "eE"): // as a cell, 12E3 might be a code
 		e.numbers.AddNumber(text)
 	case v.kind == number:
 		e.numbers.AddCell(text, &b.noLocale)

@@ -6,7 +6,7 @@
 package jsoncol
 
 import (
-	"encoding/binary"
+	"iter"
 	"math/bits"
 	"slices"
 
@@ -27,31 +27,39 @@ const (
 	str
 	array
 	object
-	escaped // beside str: the text has backslashes
+	escaped // beside str: some text has backslashes
 )
 
 func (k kind) String() string {
 	return [...]string{"null", "true or false", "a number", "a string", "an array", "an object"}[bits.TrailingZeros8(uint8(k))]
 }
 
-// cell is one value. Its span leaves out a string's quotes.
+// span is where a value stands in the text. It leaves out a string's quotes, and
+// that of a null is empty. A record may hold tens of millions, so it is kept small.
+type span struct{ start, end uint32 }
+
+// cell is one value.
 type cell struct {
-	start, end uint32
-	row        int32 // in the column that its node becomes
-	kind       kind
+	span
+	row  int // in the column that its node becomes
+	kind kind
 }
 
 // node holds the values at one path, in input order. A key that a record lacks
-// has no cell, so ragged input costs no more to scan than regular input.
+// has no span, so ragged input costs no more to scan than regular input.
 type node struct {
-	cells []cell
-	name  string
-	path  []string // struct fields only, as in batch.Request.Declarations
+	spans   []span
+	rows    []int32 // of each span, or none as long as span i is in row i
+	nextRow int     // follows that of the last span
+	kinds   kind
+
+	name string
+	path []string // struct fields only, as in batch.Request.Declarations
 	// declared is the type that the path is likely to be parsed into, or nil. It
 	// only tells the scanner whether keys are a map's or a struct's.
 	declared *schema.Type
 
-	fields []*node          // those with cells, in order of first appearance
+	fields []*node          // those with values, in order of first appearance
 	byName map[string]*node // also those from earlier texts
 	keys   *node            // of a declared map
 	elem   *node            // a list's elements or a declared map's values
@@ -75,26 +83,91 @@ func (n *node) element() *node {
 	return n.elem
 }
 
-// forget drops the values that start at or after an offset.
+func (n *node) rowOf(i int) int {
+	if len(n.rows) == 0 {
+		return i
+	}
+	return int(n.rows[i])
+}
+
+// add lists a value in a row after that of the last.
+func (s *Scanner) add(n *node, row, start, end int, k kind) {
+	if len(n.spans) == cap(n.spans) {
+		n.spans = append(make([]span, 0, roomFor(len(n.spans), start, len(s.text))), n.spans...)
+	}
+	if row != len(n.spans) {
+		for len(n.rows) < len(n.spans) {
+			n.rows = append(n.rows, int32(len(n.rows)))
+		}
+		n.rows = append(n.rows, int32(row))
+	}
+	n.spans, n.nextRow, n.kinds = append(n.spans, span{uint32(start), uint32(end)}), row+1, n.kinds|k
+}
+
+// roomFor doubles a count of spans, or goes straight to what the whole text seems
+// to hold when that is near. Append would copy a long list dozens of times.
+func roomFor(count, scanned, size int) int {
+	const many = 1 << 16
+	if expected := int64(count) * int64(size) / int64(scanned+1); count >= many && expected <= 4*int64(count) {
+		return int(expected) + count/8
+	}
+	return 2*count + 1
+}
+
+func (s *Scanner) cell(n *node, i int) cell {
+	return cell{n.spans[i], n.rowOf(i), s.kindOf(n.spans[i])}
+}
+
+// cells yields a node's values.
+func (s *Scanner) cells(n *node) iter.Seq[cell] {
+	return func(yield func(cell) bool) {
+		for i := range n.spans {
+			if !yield(s.cell(n, i)) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Scanner) kindOf(v span) kind {
+	switch {
+	case v.start > 0 && s.text[v.start-1] == '"':
+		return str
+	case v.start == v.end:
+		return null
+	}
+	switch s.text[v.start] {
+	case '{':
+		return object
+	case '[':
+		return array
+	case 't', 'f':
+		return boolean
+	}
+	return number
+}
+
+// forget drops the values that start at or after an offset. Unless that is all
+// of them, the node's kinds may then include some that it no longer has.
 func (n *node) forget(from uint32) {
-	kept := len(n.cells)
+	kept := len(n.spans)
 	if from == 0 {
 		kept = 0
 	}
-	for kept > 0 && n.cells[kept-1].start >= from {
+	for kept > 0 && n.spans[kept-1].start >= from {
 		kept--
 	}
-	if kept == len(n.cells) {
+	if kept == len(n.spans) {
 		return
 	}
-	n.cells = n.cells[:kept]
+	n.keep(kept)
 	if n.crowdedAt > from {
 		n.crowdedAt = 0
 	}
 	for _, field := range n.fields {
 		field.forget(from)
 	}
-	n.fields = slices.DeleteFunc(n.fields, func(field *node) bool { return len(field.cells) == 0 })
+	n.fields = slices.DeleteFunc(n.fields, func(field *node) bool { return len(field.spans) == 0 })
 	if n.elem != nil {
 		n.elem.forget(from)
 		n.keys.forget(from)
@@ -104,31 +177,14 @@ func (n *node) forget(from uint32) {
 	}
 }
 
-// guess is a key with all the text that led up to its value, as in `, "id": `.
-// One comparison with it replaces the work of finding and looking up the key.
-type guess struct {
-	words, masks [2]uint64 // the first 16 bytes of lead
-	field        *node
-	lead         []byte
-}
-
-type guesses []guess
-
-// learn remembers a lead. When full, it keeps the earliest and replaces the last.
-func (g *guesses) learn(lead []byte, field *node) {
-	const most, longest = 6, 256
-	if len(lead) > longest {
-		return
+func (n *node) keep(count int) {
+	if n.spans = n.spans[:count]; count == 0 {
+		n.nextRow, n.kinds = 0, 0
+	} else {
+		n.nextRow = n.rowOf(count-1) + 1
 	}
-	if len(*g) < most {
-		*g = append(*g, guess{})
+	if n.nextRow == count {
+		count = 0 // no gap is left
 	}
-	last := &(*g)[len(*g)-1]
-	last.field, last.lead = field, append(last.lead[:0], lead...)
-	var head [16]byte
-	size := copy(head[:], lead)
-	for w := range last.words {
-		last.words[w] = binary.LittleEndian.Uint64(head[8*w:])
-		last.masks[w] = 1<<(8*max(size-8*w, 0)) - 1
-	}
+	n.rows = n.rows[:count]
 }

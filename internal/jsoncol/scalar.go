@@ -22,67 +22,65 @@ func (b *builder) scalars(n *node, c *column, e *Evidence, out *vector.Column, r
 	case kind == schema.Bool && e.kinds&^boolean == 0:
 		slots := vector.Extend[bool](out, rows)
 		clear(slots)
-		for _, v := range n.cells {
-			slots[v.row] = v.kind == boolean && b.text[v.start] == 't'
+		for i, v := range n.spans {
+			slots[n.rowOf(i)] = b.text[v.start] == 't'
 		}
-		markValid(n, out, rows, boolean)
+		b.markValid(n, out, rows, boolean)
 	default:
-		for _, v := range n.cells {
+		for v := range b.cells(n) {
 			if v.kind != null {
-				padTo(out, int(v.row))
+				padTo(out, v.row)
 				b.parse(c, v, out)
 			}
 		}
 	}
 }
 
-// markValid makes null every row that has no cell of the given kinds.
-func markValid(n *node, out *vector.Column, rows int, kinds kind) {
-	if len(n.cells) == rows {
-		for row := range n.cells {
-			if n.cells[row].kind&kinds == 0 {
-				out.SetNull(row)
-			}
-		}
+// markValid makes null every row that has no value of the given kinds.
+func (b *builder) markValid(n *node, out *vector.Column, rows int, kinds kind) {
+	all := n.kinds&^(kinds|escaped) == 0
+	if all && len(n.spans) == rows {
 		return
 	}
 	bitmap := out.ClearValidity()
-	for _, c := range n.cells {
-		if c.kind&kinds != 0 {
-			bitmap[c.row>>3] |= 1 << (c.row & 7)
+	for i, v := range n.spans {
+		if row := n.rowOf(i); all || b.kindOf(v)&kinds != 0 {
+			bitmap[row>>3] |= 1 << (row & 7)
 		}
 	}
 }
 
+// strings builds a column of nothing but strings and nulls.
 func (b *builder) strings(n *node, out *vector.Column, rows int) {
-	const short = 16 // a copy of fixed size needs no call; the padding keeps it in bounds
-	size := short
-	for i := range n.cells {
-		size += int(n.cells[i].end - n.cells[i].start)
+	size := 0
+	for _, v := range n.spans {
+		size += int(v.end - v.start)
 	}
-	ends, text := out.ExtendText(rows, size)
-	source, next := b.text, 0
-	for _, c := range n.cells {
-		used, length := len(text), int(c.end-c.start)
-		for ; next < int(c.row); next++ {
-			ends[next] = int32(used)
+	ends, text := out.ExtendText(rows, size+value.Slack)
+	if n.kinds&escaped != 0 {
+		for i, v := range n.spans {
+			text = appendUnescaped(text, b.text, int(v.start), int(v.end))
+			ends[i] = int32(len(text))
 		}
-		switch {
-		case c.kind == str && length <= short:
-			*(*[short]byte)(text[used : used+short]) = [short]byte(source[c.start : c.start+short])
-			text = text[:used+length]
-		case c.kind == str:
-			text = append(text, source[c.start:c.end]...)
-		case c.kind != null:
-			text = appendUnescaped(text, source, int(c.start), int(c.end))
+	} else if len(n.spans) > 0 {
+		b.view(n.spans).Concat(text, ends[:len(n.spans)], size)
+	}
+	if len(n.spans) < rows {
+		n.spreadEnds(ends)
+	}
+	b.markValid(n, out, rows, ^null)
+}
+
+// spreadEnds moves the ends of a node's strings, which come first, to their rows.
+func (n *node) spreadEnds(ends []int32) {
+	next := len(ends)
+	for i := len(n.spans) - 1; i >= 0; i-- {
+		for end, row := ends[i], n.rowOf(i); next > row; {
+			next--
+			ends[next] = end
 		}
-		ends[next] = int32(len(text))
-		next++
 	}
-	for ; next < rows; next++ {
-		ends[next] = int32(len(text))
-	}
-	markValid(n, out, rows, ^null)
+	clear(ends[:next])
 }
 
 // parse appends a value that is not null, or reports a fault and returns false.

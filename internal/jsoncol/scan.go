@@ -1,7 +1,6 @@
 package jsoncol
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -29,7 +28,9 @@ type Scanner struct {
 	closed    bool   // a struct has its declared fields, under their declared names, and no others
 	text      []byte // with its padding
 	locate    func(offset int) batch.Position
+	inputs    []string // for the evidence, if it matters which inputs have a key
 	root      *node
+	undone    bool // a record of this text was dropped
 	depth     int
 	problem   Problem
 	openKeys  [][]byte // of the unfinished objects that have no fields to reveal a repeat
@@ -39,27 +40,31 @@ type Scanner struct {
 // NewScanner returns a scanner. Unless multiline is set, a record must be alone
 // on one line.
 func NewScanner(options Options, multiline bool) *Scanner {
-	return &Scanner{options: options, multiline: multiline, root: &node{}}
+	s := &Scanner{options: options, multiline: multiline, root: &node{}}
+	if hasDefault(options.Request.Declared) {
+		s.inputs = []string{options.Input}
+	}
+	return s
 }
 
 // Reset forgets all records and starts on a text that ends in [Padding].
 func (s *Scanner) Reset(padded []byte, locate func(offset int) batch.Position) {
-	s.text, s.locate = padded, locate
+	s.text, s.locate, s.undone = padded, locate, false
 	s.root.forget(0)
 }
 
 // Len returns the number of records.
-func (s *Scanner) Len() int { return len(s.root.cells) }
+func (s *Scanner) Len() int { return len(s.root.spans) }
 
 // Span returns where a record starts and ends.
 func (s *Scanner) Span(row int) (start, end int) {
-	return int(s.root.cells[row].start), int(s.root.cells[row].end)
+	return int(s.root.spans[row].start), int(s.root.spans[row].end)
 }
 
 // Record adds the object at an offset and returns its end. After a problem, the
 // scanner is as it was before.
 func (s *Scanner) Record(at int) (end int, problem *Problem) {
-	if end = s.outermost(s.root, len(s.root.cells), at); end >= 0 && s.text[at] != '{' {
+	if end = s.outermost(s.root, s.Len(), at); end >= 0 && s.text[at] != '{' {
 		end = s.fail(at, `a record must be an object, as in {"id": 1}`)
 	}
 	if end >= 0 && !s.multiline {
@@ -78,14 +83,18 @@ func FirstError(text []byte) (offset int, cause string) {
 	s := NewScanner(Options{}, true)
 	s.text = slices.Concat(text, make([]byte, Padding))
 	// A token that is cut short fails at its start, a few bytes before the end.
-	if s.outermost(nil, 0, 0) >= 0 || s.problem.Offset > len(text)-Padding {
+	const longestToken = 32
+	if s.outermost(nil, 0, 0) >= 0 || s.problem.Offset > len(text)-longestToken {
 		return 0, ""
 	}
 	return s.problem.Offset, s.problem.Cause
 }
 
 // Undo drops the records from an offset on.
-func (s *Scanner) Undo(at int) { s.root.forget(uint32(at)) }
+func (s *Scanner) Undo(at int) {
+	s.root.forget(uint32(at))
+	s.undone = true
+}
 
 // The methods below return the offset after what they scanned, or -1 with
 // s.problem set. A nil node records nothing.
@@ -112,7 +121,7 @@ func (s *Scanner) value(n *node, row, i int) int {
 			return end
 		}
 		if n != nil {
-			n.cells = append(n.cells, cell{uint32(i + 1), uint32(end), int32(row), k})
+			s.add(n, row, i+1, end, k)
 		}
 		return end + 1
 	case '{':
@@ -124,7 +133,10 @@ func (s *Scanner) value(n *node, row, i int) int {
 	case 'f':
 		end, k = s.literalEnd(i, "false"), boolean
 	case 'n':
-		end, k = s.literalEnd(i, "null"), null
+		if n != nil {
+			s.add(n, row, i, i, null)
+		}
+		return s.literalEnd(i, "null")
 	default:
 		if after := s.skipSpace(i); after > i {
 			return s.value(n, row, after)
@@ -132,7 +144,7 @@ func (s *Scanner) value(n *node, row, i int) int {
 		end, k = s.numberEnd(i), number
 	}
 	if n != nil {
-		n.cells = append(n.cells, cell{uint32(i), uint32(end), int32(row), k})
+		s.add(n, row, i, end, k)
 	}
 	return end
 }
@@ -142,7 +154,7 @@ func (s *Scanner) container(n *node, row, i int, k kind) (end int) {
 		return s.fail(i, fmt.Sprintf("values are nested more than %d deep", schema.MaxDepth))
 	}
 	if n != nil {
-		n.cells = append(n.cells, cell{uint32(i), 0, int32(row), k})
+		s.add(n, row, i, i, k)
 	}
 	switch opaque := n == nil || n.crowdedAt != 0; {
 	case k == array && (opaque || n.isMap()):
@@ -158,17 +170,17 @@ func (s *Scanner) container(n *node, row, i int, k kind) (end int) {
 		end = s.fields(n, row, i)
 	}
 	if n != nil {
-		n.cells[len(n.cells)-1].end = uint32(end)
+		n.spans[len(n.spans)-1].end = uint32(end)
 	}
 	s.depth--
 	return end
 }
 
-func (n *node) nextRow() int {
+func (n *node) count() int {
 	if n == nil {
 		return 0
 	}
-	return len(n.cells)
+	return len(n.spans)
 }
 
 func (s *Scanner) elements(elem *node, i int) int {
@@ -176,7 +188,7 @@ func (s *Scanner) elements(elem *node, i int) int {
 		return i + 1
 	}
 	for {
-		if i = s.value(elem, elem.nextRow(), i); i < 0 {
+		if i = s.value(elem, elem.count(), i); i < 0 {
 			return i
 		}
 		switch i = s.skipSpace(i); s.text[i] {
@@ -188,162 +200,6 @@ func (s *Scanner) elements(elem *node, i int) int {
 			return s.expected(i, "a comma or ]")
 		}
 	}
-}
-
-// fields scans an object into one node for each key.
-func (s *Scanner) fields(n *node, row, start int) int {
-	text, i, likely := s.text, start, &n.first
-	for text[i] != '}' {
-		var field *node
-		head := text[i : i+16]
-		low, high := word(head, 0), word(head, 8)
-		for g := range *likely {
-			guess := &(*likely)[g]
-			if (low&guess.masks[0]^guess.words[0])|(high&guess.masks[1]^guess.words[1]) == 0 &&
-				(len(guess.lead) <= 16 || bytes.HasPrefix(text[i:], guess.lead)) {
-				field, i = guess.field, i+len(guess.lead)
-				break
-			}
-		}
-		if field == nil {
-			name, _, at := s.key(i, i == start)
-			if name == nil {
-				return at
-			}
-			field = s.field(n, name)
-			likely.learn(text[i:at], field)
-			i = at
-		}
-		if last := len(field.cells) - 1; last < 0 {
-			if !s.admit(n, field) {
-				n.crowdedAt = uint32(start + 1)
-				return s.entries(nil, nil, start)
-			}
-		} else if int(field.cells[last].row) == row {
-			return s.repeated(i, field.name)
-		}
-		likely = &field.next
-		// Plain strings and integers are most values, and are worth saving the calls.
-		if c := text[i]; c == '"' {
-			if end := plainEnd(text, i+1); text[end] == '"' {
-				field.cells, i = append(field.cells, cell{uint32(i + 1), uint32(end), int32(row), str}), end+1
-				continue
-			}
-		} else if c-'1' < 9 {
-			if end := digitsEnd(text, i+1); text[end] != '.' && text[end]|0x20 != 'e' {
-				field.cells, i = append(field.cells, cell{uint32(i), uint32(end), int32(row), number}), end
-				continue
-			}
-		}
-		if i = s.value(field, row, i); i < 0 {
-			return i
-		}
-	}
-	return i + 1
-}
-
-func (s *Scanner) field(n *node, name []byte) *node {
-	field := n.byName[string(name)]
-	if field == nil {
-		field = &node{name: string(name)}
-		field.path = append(slices.Clip(n.path), field.name)
-		if d := s.options.Request.Declarations(n.path, []string{field.name})[0]; d != nil {
-			if field.declared = &d.Type; s.closed && d.Name != field.name {
-				field = s.field(n, []byte(d.Name))
-			}
-		}
-		if n.byName == nil {
-			n.byName = map[string]*node{}
-		}
-		n.byName[string(name)] = field
-	}
-	return field
-}
-
-// admit lists a field that is about to get its first cell, if there is room.
-func (s *Scanner) admit(n, field *node) bool {
-	if len(n.fields) == s.keyLimit(n) {
-		return false
-	}
-	n.fields = append(n.fields, field)
-	return true
-}
-
-// keyLimit is the most fields that a struct can have.
-func (s *Scanner) keyLimit(n *node) int {
-	if n == s.root || n.declared != nil {
-		return schema.MaxColumns
-	}
-	return maxKeys
-}
-
-// entries scans an object into one node for all its keys and one for its values.
-func (s *Scanner) entries(keys, values *node, start int) int {
-	outer := len(s.openKeys)
-	for i := start; ; {
-		name, key, at := s.key(i, i == start)
-		if at < 0 {
-			return at
-		}
-		if name == nil {
-			repeat, found := firstRepeat(s.openKeys[outer:])
-			if s.openKeys = s.openKeys[:outer]; found {
-				return s.repeated(start, string(repeat))
-			}
-			return at
-		}
-		s.openKeys = append(s.openKeys, name)
-		if keys != nil {
-			key.row = int32(len(keys.cells))
-			keys.cells = append(keys.cells, key)
-		}
-		if i = s.value(values, values.nextRow(), at); i < 0 {
-			return i
-		}
-	}
-}
-
-func firstRepeat(names [][]byte) ([]byte, bool) {
-	slices.SortFunc(names, bytes.Compare)
-	for i := 1; i < len(names); i++ {
-		if bytes.Equal(names[i-1], names[i]) {
-			return names[i], true
-		}
-	}
-	return nil, false
-}
-
-// key scans from an object's opening brace, or from the end of a value in it, to
-// the start of the next value. The name is nil when the object ended instead.
-func (s *Scanner) key(i int, first bool) (name []byte, key cell, next int) {
-	text := s.text
-	if first {
-		i++
-	}
-	switch i = s.skipSpace(i); {
-	case text[i] == '}':
-		return nil, key, i + 1
-	case !first && text[i] != ',':
-		return nil, key, s.expected(i, "a comma or }")
-	case !first:
-		i = s.skipSpace(i + 1)
-	}
-	if text[i] != '"' {
-		return nil, key, s.expected(i, "a key in double quotes")
-	}
-	end, k := s.stringEnd(i + 1)
-	if end < 0 {
-		return nil, key, end
-	}
-	if next = s.skipSpace(end + 1); text[next] != ':' {
-		return nil, key, s.expected(next, "a colon")
-	}
-	if name = text[i+1 : end]; k&escaped != 0 {
-		from := len(s.decoded)
-		s.decoded = appendUnescaped(s.decoded, text, i+1, end)
-		name = s.decoded[from:]
-	}
-	return name, cell{start: uint32(i + 1), end: uint32(end), kind: k}, s.skipSpace(next + 1)
 }
 
 func (s *Scanner) skipSpace(i int) int {

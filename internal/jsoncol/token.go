@@ -106,11 +106,8 @@ func appendUnescaped(dst, text []byte, i, end int) []byte {
 			dst, i = utf8.AppendRune(dst, r), i+size
 			continue
 		}
-		plain := bytes.IndexByte(text[i:end], '\\')
-		if plain < 0 {
-			plain = end - i
-		}
-		dst, i = append(dst, text[i:i+plain]...), i+plain
+		plain := plainEnd(text, i) // a valid string has nothing special but escapes and its end
+		dst, i = append(dst, text[i:plain]...), plain
 	}
 	return dst
 }

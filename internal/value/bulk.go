@@ -18,6 +18,7 @@ type Bulk struct {
 	Highs []High
 
 	rest, empty []int32
+	numerals    []numeral
 	discard     []int64
 	surveying   bool // values are discarded, so they need not be exact
 }
@@ -31,11 +32,12 @@ type High struct {
 
 // Read sets out[row] to the first of a cell's [Words], or to 0 if it is empty. It
 // returns the rows that it left and the empty ones, in order and valid until the
-// next call. With no parser it only tells those two apart.
+// next call. With no parser it only tells those two apart. With one, a word for null
+// counts as empty once the evidence has seen any.
 func (b *Bulk) Read(c *Cells, p *Parser, e *Evidence, locale *Locale, out []int64) (rest, empty []int32) {
 	b.rest, b.empty = slices.Grow(b.rest[:0], c.Rows)[:c.Rows], slices.Grow(b.empty[:0], c.Rows)[:c.Rows]
 	if b.Highs = b.Highs[:0]; p == nil || p.format != "" {
-		return b.sort(c, -1, out)
+		return b.sort(c, -1, nil, out)
 	}
 	left := -1
 	switch kind := p.typ.Kind; {
@@ -46,7 +48,7 @@ func (b *Bulk) Read(c *Cells, p *Parser, e *Evidence, locale *Locale, out []int6
 	case isDated(kind) && locale.Dates == nil:
 		left = b.moments(c, p, e, out)
 	}
-	return b.sort(c, left, out)
+	return b.sort(c, left, e, out)
 }
 
 // Survey is Read for a column whose values are not wanted.
@@ -77,17 +79,25 @@ func (b *Bulk) Survey(c *Cells, e *Evidence, locale *Locale) (rest []int32) {
 	return countCodes(c, e, locale, rest)
 }
 
+func (b *Bulk) everyRow() []int32 {
+	for row := range b.rest {
+		b.rest[row] = int32(row)
+	}
+	return b.rest
+}
+
 // sort takes the first n rows of b.rest, or all rows if n is negative, and moves
 // the empty ones to b.empty.
-func (b *Bulk) sort(c *Cells, n int, out []int64) (rest, empty []int32) {
+func (b *Bulk) sort(c *Cells, n int, e *Evidence, out []int64) (rest, empty []int32) {
 	if n < 0 {
-		for n = 0; n < c.Rows; n++ {
-			b.rest[n] = int32(n)
-		}
+		n = len(b.everyRow())
 	}
-	w, rest, empty, kept := c.walker(), b.rest[:n], b.empty[:n], 0
+	w, rest, empty, kept, words := c.walker(), b.rest[:n], b.empty[:n], 0, e != nil && e.has(nullWord)
 	for i, row := range rest {
-		_, length := w.cell(int(row))
+		at, length := w.cell(int(row))
+		if words && IsNullWord(unsafe.Slice((*byte)(at), length)) {
+			length = 0
+		}
 		rest[kept], empty[i-kept], out[row] = row, row, 0
 		kept += int(bit(length > 0))
 	}

@@ -2,13 +2,12 @@
 
 package value
 
-import (
-	"unsafe"
-
-	"github.com/weft-data/weft/schema"
-)
+import "github.com/weft-data/weft/schema"
 
 var hasAVX2 = detectAVX2()
+
+// lanes is how many cells a vector holds.
+const lanes = 4
 
 // lanePlaces lists the set bits of every four-bit mask.
 var lanePlaces = [16][4]int32{
@@ -20,13 +19,12 @@ var lanePlaces = [16][4]int32{
 // numerals of up to eight digits. It lists the other rows in rest and returns
 // their number, or -1 for all.
 func (r *numeralRule) readShort(c *Cells, out []int64, rest []int32) (left int) {
-	const lanes = 4
 	rows := c.Rows &^ (lanes - 1)
 	if !hasAVX2 || rows == 0 || r.typ.Kind == schema.Float32 {
 		return -1
 	}
 	w := c.walker()
-	left = numeralsAVX2(r, w.text, w.starts, w.ends, w.step, rows, &out[:rows][0], &rest[:rows][0], &lanePlaces)
+	left = numeralsAVX2(&w, r, rows, &out[:rows][0], &rest[:rows][0], &lanePlaces)
 	for row := rows; row < c.Rows; row++ {
 		rest[left] = int32(row)
 		left++
@@ -34,8 +32,31 @@ func (r *numeralRule) readShort(c *Cells, out []int64, rest []int32) (left int) 
 	return left
 }
 
+func (w walker) splitNumerals(numerals []numeral, rows []int32, mark byte) {
+	if !hasAVX2 || len(rows) == 0 {
+		w.splitNumeralsPortable(numerals, rows, mark)
+		return
+	}
+	splitAVX2(&w, &numerals[:len(rows)][0], &rows[0], len(rows), mark)
+}
+
+func (w walker) readDays(out []int64, shortest, longest uint64) (missed bool) {
+	rows := 0
+	if hasAVX2 && len(out) >= lanes {
+		rows = len(out) &^ (lanes - 1)
+		missed = daysAVX2(&w, &out[0], rows, shortest, longest)
+	}
+	return w.readDaysPortable(out, rows, shortest, longest) || missed
+}
+
 // detectAVX2 asks the processor itself, since this package uses only the standard library.
 func detectAVX2() bool
 
 //go:noescape
-func numeralsAVX2(rule *numeralRule, text, starts, ends unsafe.Pointer, step uintptr, rows int, out *int64, rest *int32, places *[16][4]int32) (left int)
+func numeralsAVX2(w *walker, rule *numeralRule, rows int, out *int64, rest *int32, places *[16][4]int32) (left int)
+
+//go:noescape
+func splitAVX2(w *walker, numerals *numeral, rows *int32, count int, mark byte)
+
+//go:noescape
+func daysAVX2(w *walker, out *int64, rows int, shortest, longest uint64) (missed bool)

@@ -2,6 +2,7 @@
 
 #include "textflag.h"
 #include "go_asm.h"
+#include "bulk_amd64.h"
 
 // Constants live in the frame, each repeated in all four lanes.
 #define MINUS     0(SP)
@@ -23,34 +24,14 @@
 #define BELOW     512(SP)
 #define ABOVE     544(SP)
 
-#define SPLAT(slot) \
-	VMOVQ        AX, X0 \
-	VPBROADCASTQ X0, Y0 \
-	VMOVDQU      Y0, slot
-
-#define CONSTANT(word, slot) \
-	MOVQ $word, AX \
-	SPLAT(slot)
-
-// CELL leaves the next cell's start in AX and its length in a register.
-#define CELL(length) \
-	MOVL (R8), AX     \
-	MOVL (R9), length \
-	SUBL AX, length   \
-	ADDQ R10, R8      \
-	ADDQ R10, R9
-
-// func numeralsAVX2(rule *numeralRule, text, starts, ends unsafe.Pointer, step uintptr, rows int, out *int64, rest *int32, places *[16][4]int32) (left int)
-TEXT ·numeralsAVX2(SB), 0, $576-80
-	MOVQ rule+0(FP), R11
-	MOVQ text+8(FP), SI
-	MOVQ starts+16(FP), R8
-	MOVQ ends+24(FP), R9
-	MOVQ step+32(FP), R10
-	MOVQ rows+40(FP), CX
-	MOVQ out+48(FP), DI
-	MOVQ rest+56(FP), R12
-	MOVQ places+64(FP), R13
+// func numeralsAVX2(w *walker, rule *numeralRule, rows int, out *int64, rest *int32, places *[16][4]int32) (left int)
+TEXT ·numeralsAVX2(SB), 0, $576-56
+	WALKER
+	MOVQ rule+8(FP), R11
+	MOVQ rows+16(FP), CX
+	MOVQ out+24(FP), DI
+	MOVQ rest+32(FP), R12
+	MOVQ places+40(FP), R13
 
 	CONSTANT(0x2D, MINUS)
 	CONSTANT(0xFF, LOWBYTE)
@@ -84,21 +65,7 @@ TEXT ·numeralsAVX2(SB), 0, $576-80
 
 four:
 	// Y0 and Y1: the cells' first and second eight bytes. Y2: their lengths.
-	CELL(BX)
-	VMOVDQU     (SI)(AX*1), X3
-	CELL(DX)
-	VMOVDQU     (SI)(AX*1), X4
-	SHLQ        $32, DX
-	ORQ         DX, BX
-	VMOVQ       BX, X2
-	CELL(BX)
-	VINSERTI128 $1, (SI)(AX*1), Y3, Y3
-	CELL(DX)
-	VINSERTI128 $1, (SI)(AX*1), Y4, Y4
-	SHLQ        $32, DX
-	ORQ         DX, BX
-	VPINSRQ     $1, BX, X2, X2
-	VPMOVZXDQ   X2, Y2
+	FOUR_CELLS
 	VPUNPCKLQDQ Y4, Y3, Y0
 	VPUNPCKHQDQ Y4, Y3, Y1
 
@@ -224,9 +191,9 @@ store:
 	VPSRLDQ      $8, X0, X1
 	VPMAXUD      X1, X0, X0
 	VMOVQ        X0, numeralRule_whole(R11)
-	SUBQ         rest+56(FP), R12
+	SUBQ         rest+32(FP), R12
 	SHRQ         $2, R12
-	MOVQ         R12, left+72(FP)
+	MOVQ         R12, left+48(FP)
 	VZEROUPPER
 	RET
 
@@ -246,8 +213,9 @@ TEXT ·detectAVX2(SB), NOSPLIT, $0-1
 	MOVL $7, AX
 	XORL CX, CX
 	CPUID
-	BTL  $5, BX
-	SETCS ret+0(FP)
+	ANDL $(1<<3|1<<5), BX         // BMI1 and AVX2
+	CMPL BX, $(1<<3|1<<5)
+	SETEQ ret+0(FP)
 
 done:
 	RET

@@ -7,7 +7,7 @@ import (
 )
 
 // Slack is how many bytes past the end of a cell may be read.
-const Slack = 32
+const Slack = 64
 
 // Cells is a column of text. Row i is Text[Starts[i*Stride]:Ends[i*Stride]].
 // Reads are unchecked: every cell, and [Slack] bytes after it, must lie in Text,
@@ -62,20 +62,43 @@ func (c *Cells) Measure(scratch []int32) (size int, empty []int32) {
 	return size, scratch[:n]
 }
 
-// Concat copies the cells after text, whose capacity must hold them and [Slack]
-// more bytes, and sets where each one ends.
-func (c *Cells) Concat(text []byte, ends []int32) {
-	w, base, end := c.walker(), unsafe.Pointer(unsafe.SliceData(text)), uint64(len(text))
+// Concat copies the cells after text, whose capacity must hold their size and
+// [Slack] more bytes, and sets where each one ends.
+func (c *Cells) Concat(text []byte, ends []int32, size int) {
+	// Most cells should take one copy, since the end of a loop is hard to predict.
+	switch mean := size / c.Rows; {
+	case mean < 10:
+		concat[[16]byte](c.walker(), text, ends)
+	case mean < 20:
+		concat[[32]byte](c.walker(), text, ends)
+	default:
+		concat[[Slack]byte](c.walker(), text, ends)
+	}
+}
+
+func concat[Piece any](w walker, text []byte, ends []int32) {
+	base, end, piece := unsafe.Pointer(unsafe.SliceData(text)), uint64(len(text)), uint64(unsafe.Sizeof(*new(Piece)))
 	for row := range ends {
 		at, length := w.cell(row)
 		to := unsafe.Add(base, end)
-		*(*[Slack / 2]byte)(to) = *(*[Slack / 2]byte)(at)
-		for done := uint64(Slack / 2); done < length; done += Slack {
-			*(*[Slack / 2]byte)(unsafe.Add(to, done)) = *(*[Slack / 2]byte)(unsafe.Add(at, done))
-			*(*[Slack / 2]byte)(unsafe.Add(to, done+Slack/2)) = *(*[Slack / 2]byte)(unsafe.Add(at, done+Slack/2))
+		copyPiece[Piece](to, at)
+		for done := piece; done < length; done += piece {
+			copyPiece[Piece](unsafe.Add(to, done), unsafe.Add(at, done))
 		}
 		end += length
 		ends[row] = int32(end)
+	}
+}
+
+// copyPiece moves 16 bytes at a time: the compiler makes a longer copy a call.
+func copyPiece[Piece any](to, from unsafe.Pointer) {
+	dst, src, size := (*[4][16]byte)(to), (*[4][16]byte)(from), unsafe.Sizeof(*new(Piece))
+	if dst[0] = src[0]; size > 16 {
+		dst[1] = src[1]
+	}
+	if size > 32 {
+		dst[2] = src[2]
+		dst[3] = src[3]
 	}
 }
 

@@ -3,35 +3,10 @@ package value
 import (
 	"math"
 	"math/bits"
-	"unsafe"
+	"slices"
 
 	"github.com/weft-data/weft/schema"
 )
-
-// eightDigits returns the number whose digits are a word's bytes, the first lowest.
-func eightDigits(values uint64) uint64 {
-	values = values * (1 + 10<<8) >> 8 & 0x00FF00FF00FF00FF
-	values = values * (1 + 100<<16) >> 16 & 0x0000FFFF0000FFFF
-	return values * (1 + 10000<<32) >> 32
-}
-
-// leading moves the first 1 to 8 bytes of a word to its end, behind zeros.
-func leading(values, length uint64) uint64 { return values << (-(8 * length) & 63) }
-
-// longDigits reads 1 to 19 digits.
-func longDigits(at unsafe.Pointer, length uint64) (n uint64, ok bool) {
-	if length-1 >= wordDigits {
-		return 0, false
-	}
-	done := (length-1)%8 + 1
-	values := leading(load(at, 0)^zeroDigits, done)
-	n, others := eightDigits(values), nonDigits(values)
-	for ; done < length; done += 8 {
-		values = load(at, done) ^ zeroDigits
-		n, others = n*1e8+eightDigits(values), others|nonDigits(values)
-	}
-	return n, others == 0
-}
 
 // numeralRule says which numerals can be taken in bulk, and what becomes of them.
 // The assembly knows its layout.
@@ -46,17 +21,28 @@ type numeralRule struct {
 	groupLike    uint64 // likewise for three digits after one to three, which may read two ways
 	whole, scale uint32 // the most digits taken before and after the mark
 
-	typ  schema.Type
-	fits [fitOverflow]bool // which numerals past 15 digits to take; the others may be news
+	scientific bool // take numerals with an exponent
+	typ        schema.Type
+	fits       [fitOverflow]bool // which numerals past 15 digits to take; the others may be news
 }
 
 func (b *Bulk) numbers(c *Cells, p *Parser, e *Evidence, locale *Locale, out []int64) (rest, empty []int32) {
 	rule := b.newRule(p, e, locale)
-	rest, empty = b.sort(c, rule.readShort(c, out, b.rest), out)
-	rest = b.readLong(&rule, c, out, rest)
+	if startsLong(c) {
+		rest, empty = b.sort(c, len(b.readLong(&rule, c, out, b.everyRow())), e, out)
+	} else {
+		rest, empty = b.sort(c, rule.readShort(c, out, b.rest), e, out)
+		rest = b.readLong(&rule, c, out, rest)
+	}
 	e.whole, e.scale = max(e.whole, int(rule.whole)), max(e.scale, int(rule.scale))
 	e.counts[numbers] += int64(len(out) - len(rest) - len(empty))
 	return rest, empty
+}
+
+// startsLong guesses whether readShort would leave most cells.
+func startsLong(c *Cells) bool {
+	const longest = len("-1234.5678")
+	return len(c.At(0))+len(c.At(c.Rows/2))+len(c.At(c.Rows-1)) > 3*longest
 }
 
 func (b *Bulk) newRule(p *Parser, e *Evidence, locale *Locale) (r numeralRule) {
@@ -66,6 +52,7 @@ func (b *Bulk) newRule(p *Parser, e *Evidence, locale *Locale) (r numeralRule) {
 	switch kind := p.typ.Kind; {
 	case kind.IsFloat():
 		r.float = math.MaxUint64
+		r.scientific = kind == schema.Float64 && e.hasAll(scientific|fractional)
 		r.fits[fitRounded] = b.surveying && e.has(notFloat)
 		for scale := range r.factors {
 			r.factors[scale] = uint32(pow10[scale])
@@ -102,42 +89,64 @@ func (p *Parser) plainMark(e *Evidence, locale *Locale) (mark, plain, groupLike 
 	return '.', plain, -bit(point && p.Convention.mark == '.' && e.has(pointOrGroup))
 }
 
-// readLong takes what it can of the given rows, which are not empty, and returns the others.
+// readLong takes what it can of the given rows, and returns the others.
 func (b *Bulk) readLong(r *numeralRule, c *Cells, out []int64, rows []int32) []int32 {
+	b.numerals = slices.Grow(b.numerals[:0], len(rows))[:len(rows)]
 	w, left := c.walker(), 0
-	for _, row := range rows {
-		low, high, ok := r.take(w.cell(int(row)))
-		if ok && high != low>>63 {
-			b.Highs = append(b.Highs, High{row, high})
+	w.splitNumerals(b.numerals, rows, byte(r.mark))
+	for i, row := range rows {
+		n := &b.numerals[i]
+		whole, scale, negative := uint64(n.whole), uint64(n.scale), uint64(n.negative)
+		allowed := r.plain | -bit(scale == 0)
+		if scale == 3 && whole-1 < 3 && n.after == 0 {
+			allowed = r.groupLike
 		}
-		out[row], rows[left] = low, row
-		left += int(1 ^ bit(ok))
+		exponent, ok := 0, n.ok && allowed != 0
+		if ok && n.after != 0 {
+			at, length := w.cell(int(row))
+			exponent, ok = r.exponent(load(at, length-uint64(n.after)), uint64(n.after), scale > 0)
+		}
+		switch {
+		case !ok:
+		case r.float != 0:
+			f, fit, sure := quickFloat(n.digits, exponent-int(scale))
+			// An integer of 19 digits may be past int64, which would be news.
+			if ok = sure && r.fits[fit] && whole < wordDigits; r.typ.Kind == schema.Float32 {
+				f, ok = narrowFloat(f, n)
+			}
+			out[row] = int64(math.Float64bits(f) | negative<<63)
+		default:
+			var high int64
+			if out[row], high, ok = r.toScaled(n.digits, whole, scale, negative); ok && high != out[row]>>63 {
+				b.Highs = append(b.Highs, High{row, high})
+			}
+		}
+		if ok {
+			r.whole, r.scale = max(r.whole, uint32(whole)), max(r.scale, uint32(scale))
+		} else {
+			rows[left] = row
+			left++
+		}
 	}
 	return rows[:left]
 }
 
-func (r *numeralRule) take(at unsafe.Pointer, length uint64) (low, high int64, ok bool) {
-	negative := bit(*(*byte)(at) == '-')
-	digits, whole, scale, ok := splitNumeral(unsafe.Add(at, negative), length-negative, byte(r.mark))
-	allowed := r.plain | -bit(scale == 0)
-	if scale == 3 && whole-1 < 3 {
-		allowed = r.groupLike
-	}
-	if !ok || allowed == 0 {
-		return 0, 0, false
-	}
-	if r.float != 0 {
-		var f float64
-		f, ok = r.toFloat(digits, whole, scale)
-		low = int64(math.Float64bits(f) | negative<<63)
-		high = low >> 63
-	} else {
-		low, high, ok = r.toScaled(digits, whole, scale, negative)
-	}
-	if ok {
-		r.whole, r.scale = max(r.whole, uint32(whole)), max(r.scale, uint32(scale))
-	}
-	return low, high, ok
+// exponent reads the first bytes of a word, such as e-07. With neither a sign there
+// nor a mark before it, the numeral may be a code.
+func (r *numeralRule) exponent(word, length uint64, marked bool) (exponent int, ok bool) {
+	const mostDigits = 3
+	sign := byte(word >> 8)
+	signed := bit(sign == '-') | bit(sign == '+')
+	digits := length - 1 - signed
+	values := leading(word>>(8+8*signed)^zeroDigits, digits)
+	ok = r.scientific && byte(word)|0x20 == 'e' && digits-1 < mostDigits && nonDigits(values) == 0 && (marked || signed != 0)
+	return int(eightDigits(values)) * (1 - 2*int(bit(sign == '-'))), ok
+}
+
+// narrowFloat takes the numerals for which rounding twice does no harm.
+func narrowFloat(f float64, n *numeral) (float64, bool) {
+	const mostDigits, mostScale = 6, 10
+	return float64(float32(f)), n.digits < pow10[mostDigits] && n.scale <= mostScale
 }
 
 // toScaled returns an integer, or a decimal's unscaled value.
@@ -153,41 +162,4 @@ func (r *numeralRule) toScaled(digits, whole, scale, negative uint64) (low, high
 	lo, borrowed := bits.Sub64(lo^-negative, -negative, 0)
 	hi, _ = bits.Sub64(hi^-negative, -negative, borrowed)
 	return int64(lo), int64(hi), ok && shift <= wordDigits
-}
-
-func (r *numeralRule) toFloat(digits, whole, scale uint64) (float64, bool) {
-	const float32Digits, float32Scale = 6, 10 // within these, rounding twice does no harm
-	if digits >= pow10[floatDigits] {
-		f, fit, sure := quickFloat(digits, -int(scale))
-		// An integer of 19 digits may be past int64, which would be news.
-		return f, sure && r.fits[fit] && whole < wordDigits && r.typ.Kind == schema.Float64
-	}
-	f := float64(int64(digits)) / pow10Float[scale]
-	if r.typ.Kind == schema.Float32 {
-		return float64(float32(f)), digits < pow10[float32Digits] && scale <= float32Scale
-	}
-	return f, true
-}
-
-// splitNumeral reads up to 19 digits with at most one mark among them and no
-// needless leading zero. A lone zero does not count as a whole digit.
-func splitNumeral(at unsafe.Pointer, length uint64, mark byte) (digits, whole, scale uint64, ok bool) {
-	for run := uint64(8); run == 8 && whole < length; whole += run {
-		run = uint64(bits.TrailingZeros64(nonDigits(load(at, whole)^zeroDigits))) / 8
-	}
-	whole = min(whole, length)
-	digits, ok = longDigits(at, whole)
-	zero := bit(*(*byte)(at) == '0')
-	if !ok || zero&bit(whole > 1) != 0 {
-		return 0, 0, 0, false
-	}
-	if whole == length {
-		return digits, whole - zero, 0, true
-	}
-	scale = length - whole - 1
-	fraction, ok := longDigits(unsafe.Add(at, whole+1), scale)
-	if !ok || *(*byte)(unsafe.Add(at, whole)) != mark || whole-zero+scale > wordDigits {
-		return 0, 0, 0, false
-	}
-	return digits*pow10[scale] + fraction, whole - zero, scale, true
 }

@@ -3,3 +3,11 @@
 package value
 
 func (*numeralRule) readShort(*Cells, []int64, []int32) (left int) { return -1 }
+
+func (w walker) splitNumerals(numerals []numeral, rows []int32, mark byte) {
+	w.splitNumeralsPortable(numerals, rows, mark)
+}
+
+func (w walker) readDays(out []int64, shortest, longest uint64) (missed bool) {
+	return w.readDaysPortable(out, 0, shortest, longest)
+}

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"math"
 	"math/bits"
 	"unsafe"
 
@@ -21,23 +22,47 @@ func (b *Bulk) moments(c *Cells, p *Parser, e *Evidence, out []int64) (left int)
 	return left
 }
 
-func withinNanos(days int64) bool { return uint64(days+nanoDays) <= 2*nanoDays }
+// noDay stands for a cell that starts with no date, or one that nanoseconds may not reach.
+const noDay = math.MaxInt32
+
+func bulkDay(head uint64, tail uint16) int64 {
+	if days, ok := wordDate(head, tail); ok && uint64(days+nanoDays) <= 2*nanoDays {
+		return days
+	}
+	return noDay
+}
+
+// readDaysPortable sets out[row], from a row on, to the day that the cell starts with,
+// or to noDay, as it does for a cell whose length is outside the bounds. It reports
+// whether there was any such.
+func (w walker) readDaysPortable(out []int64, from int, shortest, longest uint64) (missed bool) {
+	for row := from; row < len(out); row++ {
+		at, length := w.cell(row)
+		if out[row] = bulkDay(load(at, 0), uint16(load(at, 8))); length < shortest || length > longest {
+			out[row] = noDay
+		}
+		missed = missed || out[row] == noDay
+	}
+	return missed
+}
 
 func (b *Bulk) dates(c *Cells, p *Parser, e *Evidence, out []int64) (left int) {
 	w, rest := c.walker(), b.rest
+	if !w.readDays(out, uint64(dateLength), uint64(dateLength)) {
+		return 0
+	}
 	order := p.Convention.order
 	if !e.has(eitherOrder) || order == dayFirst && !e.has(dayOnly) || order == monthFirst && !e.has(monthOnly) {
 		order = 0
 	}
 	for row := range out {
-		at, length := w.cell(row)
-		head, tail := load(at, 0), uint16(load(at, 8))
-		if order != 0 && !isDigit(byte(head>>16)) {
-			head, tail = yearFirst(at, order)
+		if order != 0 && out[row] == noDay {
+			if at, length := w.cell(row); length == uint64(dateLength) {
+				out[row] = bulkDay(yearFirst(at, order))
+			}
 		}
-		days, ok := wordDate(head, tail)
-		out[row], rest[left] = days, int32(row)
-		left += int(1 ^ bit(ok)&bit(length == uint64(dateLength))&bit(withinNanos(days)))
+		rest[left] = int32(row)
+		left += int(bit(out[row] == noDay))
 	}
 	return left
 }
@@ -61,13 +86,12 @@ func (b *Bulk) times(c *Cells, t schema.Type, e *Evidence, out []int64) (left in
 	if !e.has(needsNanos) {
 		finest = min(finest, uint64(schema.Microsecond.Digits()))
 	}
-	for row := range out {
+	w.readDays(out, uint64(secondLength), Slack)
+	for row, days := range out {
 		at, length := w.cell(row)
-		middle := load(at, 8)
-		days, dated := wordDate(load(at, 0), uint16(middle))
 		seconds, ok := wordClock(load(at, uint64(dateLength+1)))
-		joint := byte(middle >> 16)
-		ok = ok && dated && withinNanos(days) && (joint == 'T' || joint == ' ')
+		joint := *(*byte)(unsafe.Add(at, dateLength))
+		ok = ok && days != noDay && (joint == 'T' || joint == ' ')
 		var part uint64
 		end := uint64(secondLength)
 		if length > end && *(*byte)(unsafe.Add(at, end)) == '.' {

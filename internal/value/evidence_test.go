@@ -99,7 +99,7 @@ func TestJSONValuesKeepTheirKind(t *testing.T) {
 }
 
 func packCells(cells []string) *value.Cells {
-	c := &value.Cells{Stride: 1, Rows: len(cells)}
+	c := &value.Cells{Text: []byte(strings.Repeat("1", 30)), Stride: 1, Rows: len(cells)}
 	for _, cell := range cells {
 		c.Starts = append(c.Starts, uint32(len(c.Text)))
 		c.Text = append(c.Text, cell...)
@@ -162,7 +162,7 @@ func readInBulk(t *testing.T, cells []string, p *value.Parser, e value.Evidence,
 	for row, cell := range cells {
 		if slices.Contains(rest, int32(row)) {
 			e.AddCell([]byte(cell), &locale)
-		} else if p != nil && cell != "" {
+		} else if p != nil && cell != "" && !value.IsNullWord([]byte(cell)) {
 			w, err := p.Parse([]byte(cell))
 			high := slices.Contains(bulk.Highs, value.High{Row: int32(row), Word: int64(w[1])})
 			if err != nil || w.Int() != out[row] || w[1] != 0 && int64(w[1]) != out[row]>>63 && !high {
@@ -193,8 +193,10 @@ func TestRandomColumns(t *testing.T) {
 	families := [][]string{
 		{"#??", "-#????", "1?????????", "9##############?", "9#################?", "", "0#", "+1##", "NA"},
 		{"#?.#??", "-1??.###", "0.????#", "1???????.#???????", "0.###############????", "1##############.##", "#", "1.5e#", "1,###", "NaN", "-0.0"},
+		{"#.######e-0#", "-#.##################E+##", "#e-##?", "1#e#", "#.###e#", "0.000#################???", "-1#.##############?", "#.5e", "1.5", "NULL"},
+		{"1#########????", "-1#??.#######", "1#################.#", "1##########.", "-"},
 		{"#?,#??", "-1??,###", "1?.###", "1.###,##", "1???????,#???????", "#"},
-		{"20##-0#-2#", "1###-1#-3#", "0#.0#.20##", "2#/0#/20##", "0#/2#/20##", "20##-02-29", "0#0#20##"},
+		{"20##-0#-2#", "1###-1#-3#", "0#.0#.20##", "2#/0#/20##", "0#/2#/20##", "20##-02-29", "####-##-##", "167#-0#-0#", "226#-1#-0#", "0#0#20##"},
 		{"20##-0#-1# 1#:5#:##", "2###-12-31T2#:00:00.#????????", "20##-01-01T00:00:00.###000000", "20##-0#-1#", "20##-01-01 10:30"},
 		{"20##-0#-1#T1#:5#:0#Z", "2###-12-31 20:00:00.#??????+0#:#0", "20##-01-01T00:00:00-1#", "20##-01-01T00:00:00+0#00", "20##-01-01T00:00:00.#########Z"},
 		{"true", "FALSE", "True", "", "tru"},

@@ -123,6 +123,8 @@ func TestFloatsAgreeWithStrconv(t *testing.T) {
 		checkFloat(t, strconv.FormatFloat(f, 'g', 15+random.IntN(6), 64))
 		checkFloat(t, fmt.Sprintf("%d.%d", anyLength(random)%1e10, random.Uint64N(1e10)))
 		checkFloat(t, fmt.Sprint(anyLength(random)))
+		checkFloat(t, strconv.FormatFloat(anyFloat(random), 'e', random.IntN(21)-1, 64))
+		checkFloat(t, fmt.Sprintf("%de%d", anyLength(random), random.IntN(640)-330))
 		checkFloat(t, strconv.FormatFloat(math.Ldexp(1+float64(random.IntN(5)-2)*0x1p-53, random.IntN(80)-20), 'f', random.IntN(20), 64))
 	}
 }

@@ -35,7 +35,7 @@ func Align(have []string, want []schema.Field, rules Rules) (Alignment, error) {
 		case a.From[i] >= 0:
 			taken[a.From[i]] = true
 		case field.Default != nil:
-			a.Fill[i], err = defaultOf(field)
+			a.Fill[i], err = DefaultOf(field)
 		case field.NotNull:
 			err = fmt.Errorf("the column %q is missing and has no default; the input has %s", field.Name, ListNames(have))
 		}
@@ -55,8 +55,8 @@ func Align(have []string, want []schema.Field, rules Rules) (Alignment, error) {
 	return a, nil
 }
 
-// defaultOf takes a default as the field's format spells it or in its usual spelling.
-func defaultOf(field schema.Field) (any, error) {
+// DefaultOf returns a field's default, which is spelled as its format says or in the usual way.
+func DefaultOf(field schema.Field) (any, error) {
 	given, err := Normalize(field.Default)
 	if err == nil {
 		var fill any

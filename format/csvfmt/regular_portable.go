@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package csvfmt
+
+func (*tokenizer) splitRegular() bool { return false }

@@ -1,0 +1,74 @@
+package value
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+// eightDigits returns the number whose digits are a word's bytes, the first lowest.
+func eightDigits(values uint64) uint64 {
+	values = values * (1 + 10<<8) >> 8 & 0x00FF00FF00FF00FF
+	values = values * (1 + 100<<16) >> 16 & 0x0000FFFF0000FFFF
+	return values * (1 + 10000<<32) >> 32
+}
+
+// leading moves the first 1 to 8 bytes of a word to its end, behind zeros.
+func leading(values, length uint64) uint64 { return values << (-(8 * length) & 63) }
+
+// longDigits reads 1 to 19 digits.
+func longDigits(at unsafe.Pointer, length uint64) (n uint64, ok bool) {
+	if length-1 >= wordDigits {
+		return 0, false
+	}
+	done := (length-1)%8 + 1
+	values := leading(load(at, 0)^zeroDigits, done)
+	n, others := eightDigits(values), nonDigits(values)
+	for ; done < length; done += 8 {
+		values = load(at, done) ^ zeroDigits
+		n, others = n*1e8+eightDigits(values), others|nonDigits(values)
+	}
+	return n, others == 0
+}
+
+// numeral is the start of a cell: a sign, and up to 19 digits, not counting zeros at
+// their start, with at most one mark among them. The assembly knows its layout.
+type numeral struct {
+	digits       uint64
+	whole, scale uint8 // the digits before and after the mark; a lone zero does not count
+	negative     uint8
+	ok           bool   // it has digits on both sides of its mark, and no needless zero
+	after        uint32 // how many bytes of the cell follow
+}
+
+func (w walker) splitNumeralsPortable(numerals []numeral, rows []int32, mark byte) {
+	for i, row := range rows {
+		at, length := w.cell(int(row))
+		negative := bit(*(*byte)(at) == '-') & bit(length > 0)
+		numerals[i] = splitNumeral(unsafe.Add(at, negative), length-negative, mark)
+		numerals[i].negative = uint8(negative)
+	}
+}
+
+func splitNumeral(at unsafe.Pointer, length uint64, mark byte) numeral {
+	whole, zero := digitRun(at, length), bit(*(*byte)(at) == '0')
+	digits, ok := longDigits(at, whole)
+	n := numeral{digits: digits, whole: uint8(whole - zero), ok: ok && zero&bit(whole > 1) == 0, after: uint32(length - whole)}
+	if !n.ok || whole == length || *(*byte)(unsafe.Add(at, whole)) != mark {
+		return n
+	}
+	at = unsafe.Add(at, whole+1)
+	scale := digitRun(at, length-whole-1)
+	fraction, ok := longDigits(at, scale)
+	if n.ok = ok && whole-zero+scale <= wordDigits; n.ok {
+		n.digits, n.scale, n.after = digits*pow10[scale]+fraction, uint8(scale), uint32(length-whole-1-scale)
+	}
+	return n
+}
+
+// digitRun counts the digits at the start of a cell.
+func digitRun(at unsafe.Pointer, length uint64) (count uint64) {
+	for run := uint64(8); run == 8 && count < length; count += run {
+		run = uint64(bits.TrailingZeros64(nonDigits(load(at, count)^zeroDigits))) / 8
+	}
+	return min(count, length)
+}
