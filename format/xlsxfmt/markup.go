@@ -4,100 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"io"
-	"slices"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
-
-	"github.com/weft-data/weft/internal/chunked"
 )
 
-var (
-	errMarkup  = errors.New("its XML is malformed")
-	errTooLong = errors.New("a row is longer than the limit of 64 MiB")
-)
-
-// pieces returns a function that cuts XML after the end tags of one element, so
-// that the pieces can be parsed at the same time.
-func pieces(in io.Reader, element string, size int) func() ([]byte, error) {
-	var rest []byte
-	return func() ([]byte, error) {
-		for text := rest; ; {
-			more := max(size, len(text))
-			if room := chunked.MaxRecordBytes - len(text); room >= 0 {
-				more = min(more, room+size) // to look just past the limit
-			}
-			text = slices.Grow(slices.Clip(text), more)
-			n, err := chunked.Fill(in, text[len(text):len(text)+more])
-			text, rest = text[:len(text)+n], nil
-			if err == io.EOF && len(text) > 0 { //nolint:errorlint // a wrapped EOF is a cut-off file
-				return text, nil
-			}
-			if err != nil {
-				return nil, err
-			}
-			if end := afterLast(text, element); end > 0 {
-				rest = text[end:]
-				return text[:end], nil
-			}
-			if isTooLong(text, element) {
-				return nil, errTooLong
-			}
-		}
-	}
-}
-
-// isTooLong judges a text in which no element ends. Outside an element there may
-// be more of it, such as a million rows that have a height and no cells.
-func isTooLong(text []byte, element string) bool {
-	if len(text) <= chunked.MaxRecordBytes {
-		return false
-	}
-	for t := (tags{text: text}); t.next(); {
-		if t.opens(element) && !t.isEmpty {
-			return len(text)-t.at > chunked.MaxRecordBytes
-		}
-	}
-	return len(text) > 4*chunked.MaxRecordBytes
-}
-
-// afterLast returns the offset after the element's last end tag, or 0. A tag
-// inside a comment or CDATA is none.
-func afterLast(text []byte, element string) int {
-	for {
-		at := bytes.LastIndex(text, []byte("</"))
-		if at < 0 {
-			return 0
-		}
-		name, _, closed := bytes.Cut(text[at+2:], []byte(">"))
-		if text = text[:at]; !closed || string(localName(name)) != element {
-			continue
-		}
-		open := unclosedSection(text)
-		if open < 0 {
-			return at + len("</>") + len(name)
-		}
-		text = text[:open]
-	}
-}
-
-// unclosedSection returns the start of a comment or CDATA that text ends in, or -1.
-func unclosedSection(text []byte) int {
-	for at := 0; ; {
-		skip := bytes.IndexByte(text[at:], '!')
-		if skip < 0 {
-			return -1
-		}
-		if at += skip + 1; at >= 2 && text[at-2] == '<' {
-			_, length := section(text[at-2:])
-			if length < 0 {
-				return at - 2
-			}
-			at += length - 2
-		}
-	}
-}
+var errMarkup = errors.New("its XML is malformed")
 
 // section measures the CDATA, comment or instruction that starts text, and
 // returns the content of CDATA. The length is -1 if it does not end.
@@ -121,19 +33,20 @@ func section(text []byte) (content []byte, length int) {
 
 func localName(name []byte) []byte { return name[bytes.IndexByte(name, ':')+1:] }
 
-// tags walks over the tags of a piece of a sheet or of the shared strings. These
-// are nearly all of a workbook, and encoding/xml takes several times as long on them.
+// tags walks over the tags of a piece of a sheet, the shared strings or the styles.
+// These are nearly all of a workbook, and encoding/xml takes several times as long.
 type tags struct {
 	text []byte
 	at   int
 	err  error
 
-	name      []byte // of the current tag, without its prefix
-	isEnd     bool
-	isEmpty   bool   // it closes itself
-	reference []byte // the attributes r, s and t
-	style     []byte
-	kind      []byte
+	name       []byte // of the current tag, without its prefix
+	attributes []byte // the rest of it
+	isEnd      bool
+	isEmpty    bool   // it closes itself
+	reference  []byte // the attributes r, s and t
+	style      []byte
+	kind       []byte
 }
 
 var endsName = [256]bool{' ': true, '\t': true, '\n': true, '\r': true, '/': true, '>': true, '=': true, ':': true}
@@ -167,10 +80,10 @@ func (t *tags) tag(i int) bool {
 	}
 	t.name, i = nameAt(text, i)
 	t.reference, t.style, t.kind = nil, nil, nil
-	for attribute := i; i < len(text); i++ {
+	for first, attribute := i, i; i < len(text); i++ {
 		switch c := text[i]; c {
 		case '>':
-			t.at, t.isEmpty = i+1, text[i-1] == '/'
+			t.at, t.isEmpty, t.attributes = i+1, text[i-1] == '/', text[first:i]
 			return true
 		case '"', '\'':
 			start := i + 1
@@ -212,6 +125,37 @@ func (t *tags) keep(at int, value []byte) {
 		t.style = value
 	case 't':
 		t.kind = value
+	}
+}
+
+// attribute returns the value of any attribute of the current tag, with its entities as they are.
+func (t *tags) attribute(name string) []byte {
+	for rest := t.attributes; ; {
+		key, after, _ := bytes.Cut(rest, []byte("="))
+		if after = bytes.TrimSpace(after); len(after) == 0 {
+			return nil
+		}
+		var value []byte
+		if value, rest, _ = bytes.Cut(after[1:], after[:1]); string(bytes.TrimSpace(key)) == name {
+			return value
+		}
+	}
+}
+
+// decoded returns an attribute's value without entities.
+func (t *tags) decoded(value []byte) string {
+	var text []byte
+	for {
+		plain, _, found := bytes.Cut(value, []byte("&"))
+		if text, value = append(text, plain...), value[len(plain):]; !found {
+			return string(text)
+		}
+		var length int
+		if text, length = appendEntity(text, value); length < 0 {
+			t.err = errMarkup
+			return ""
+		}
+		value = value[length:]
 	}
 }
 

@@ -267,6 +267,19 @@ func TestSheetChoice(t *testing.T) {
 	}
 }
 
+func TestOnlyTheStylesOfCellsCount(t *testing.T) {
+	styles := `<x:styleSheet><x:numFmts><x:numFmt formatCode = '&quot;day&quot;[>1]0' numFmtId="164"/><x:numFmt numFmtId="165" formatCode="d&#46;m"></x:numFmt></x:numFmts>` +
+		`<x:cellStyleXfs><x:xf numFmtId="14"/></x:cellStyleXfs><x:cellXfs><!-- <xf numFmtId="14"/> --><x:xf/><x:xf numFmtId="164"></x:xf><x:xf xfId="0" numFmtId="165"/></x:cellXfs>` +
+		`<x:dxfs><x:dxf><x:numFmt numFmtId="164" formatCode="yyyy"/></x:dxf></x:dxfs></x:styleSheet>`
+	file := book(line(text("a"), text("b"), text("c")), line(number(0, "46095"), number(1, "46095"), number(2, "46095")))
+	if got := read(t, file.with(parts{"xl/styles.xml": styles}).packed(), format.ReadOptions{}); got.Rows != `{"a":46095,"b":46095,"c":"2026-03-14"}` {
+		t.Errorf("%+v", got)
+	}
+	if got := read(t, file.with(parts{"xl/styles.xml": styles[:200]}).packed(), format.ReadOptions{}); !strings.Contains(got.Err, "damaged") {
+		t.Errorf("cut off: %+v", got)
+	}
+}
+
 func TestUnreadableFiles(t *testing.T) {
 	good := book(line(text("v")), line(number(0, "12345"))).packed()
 	var huge bytes.Buffer
@@ -315,8 +328,9 @@ func TestAFailedReadIsNotBlamedOnTheFormat(t *testing.T) {
 func FuzzSheet(f *testing.F) {
 	f.Add(line(text("a&amp;_x0041_"), number(2, "1.5")) + `<row r="3"><c r="B3" t="s"><f>1</f><v>2</v></c></row>`)
 	f.Fuzz(func(_ *testing.T, rows string) {
-		_, _ = readOnce(book(rows).packed(), format.ReadOptions{Range: "A1:Z99"}, nil) // it must only not panic
+		_, _ = readOnce(book(rows).packed(), format.ReadOptions{Range: "A1:Z99", ChunkBytes: 512}, nil) // it must only not panic
 		for markup := (&tags{text: []byte(rows)}); markup.next(); {
+			markup.decoded(markup.attribute("r"))
 			markup.appendContent(nil)
 		}
 	})

@@ -3,100 +3,12 @@ package xlsxfmt
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/weft-data/weft/internal/grid"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
 )
-
-// meaning is what a cell's number format says that its number counts.
-type meaning uint8
-
-const (
-	quantity meaning = iota
-	date
-	dateTime
-	instant // a date and time that the format labels as UTC
-	timeOfDay
-	duration
-)
-
-// meanings returns the meaning of each cell style.
-func (b *workbook) meanings() ([]meaning, error) {
-	var styles struct {
-		Formats []struct {
-			ID   int    `xml:"numFmtId,attr"`
-			Code string `xml:"formatCode,attr"`
-		} `xml:"numFmts>numFmt"`
-		Cells []struct {
-			Format int `xml:"numFmtId,attr"`
-		} `xml:"cellXfs>xf"`
-	}
-	if part := b.linked("styles"); part != "" {
-		if err := b.decode(part, &styles); err != nil {
-			return nil, err
-		}
-	}
-	custom := map[int]meaning{}
-	for _, f := range styles.Formats {
-		custom[f.ID] = meaningOf(f.Code)
-	}
-	meanings := make([]meaning, len(styles.Cells))
-	for i, style := range styles.Cells {
-		var isCustom bool
-		if meanings[i], isCustom = custom[style.Format]; !isCustom {
-			meanings[i] = builtInMeaning(style.Format)
-		}
-	}
-	return meanings, nil
-}
-
-// builtInMeaning follows ECMA-376, part 1, 18.8.30, with the East Asian and Thai formats.
-func builtInMeaning(id int) meaning {
-	within := func(first, last int) bool { return first <= id && id <= last }
-	switch {
-	case id == 22 || id == 77:
-		return dateTime
-	case id == 46 || id == 79:
-		return duration
-	case within(18, 21) || within(32, 33) || within(45, 47) || within(75, 80):
-		return timeOfDay
-	case within(14, 17) || within(27, 36) || within(50, 58) || within(71, 81):
-		return date
-	}
-	return quantity
-}
-
-var (
-	elapsedCode = regexp.MustCompile(`\[(h+|m+|s+)\]`)
-	literalCode = regexp.MustCompile(`"[^"]*"|[\\_*].`)
-	otherCode   = regexp.MustCompile(`\[[^\]]*\]|general|standard|boolean|am/pm`)
-)
-
-func meaningOf(format string) meaning {
-	code := literalCode.ReplaceAllString(strings.ToLower(format), "")
-	if elapsedCode.MatchString(code) {
-		return duration
-	}
-	code = otherCode.ReplaceAllString(code, "")
-	timed := strings.ContainsAny(code, "hs")
-	switch dated := strings.ContainsAny(code, "yd") || !timed && strings.Contains(code, "m"); {
-	case strings.ContainsAny(code, "#?") || strings.Contains(code, "0") && !strings.Contains(code, "s.0") && !strings.Contains(code, "s,0"):
-		return quantity // letters beside digits are a unit without its quotes
-	case dated && timed && strings.Contains(format, "UTC"):
-		return instant
-	case dated && timed:
-		return dateTime
-	case dated:
-		return date
-	case timed:
-		return timeOfDay
-	}
-	return quantity
-}
 
 // A sheet counts days in serial numbers.
 const (

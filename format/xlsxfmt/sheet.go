@@ -55,7 +55,7 @@ func (s *sheet) textOf(r row, c cell) string {
 
 // readSheet reads a part in pieces of about pieceBytes.
 func (b *workbook) readSheet(ctx context.Context, part string, pieceBytes int) (*sheet, error) {
-	meanings, err := b.meanings()
+	meanings, err := b.meanings(ctx, pieceBytes)
 	if err != nil {
 		return nil, err
 	}
