@@ -24,7 +24,6 @@ type assembly struct {
 	// sourceScheme says that the partitioning is the source's, so its column is
 	// named as it is before any processor.
 	sourceScheme bool
-	lenient      bool // an unset variable is no error
 	errs         []error
 }
 
@@ -34,10 +33,18 @@ func (b Builder) assemble(c *config.Config) *assembly {
 
 func (a *assembly) err() error { return errors.Join(a.errs...) }
 
+// finish returns the whole pipeline, or every error.
 func (a *assembly) finish(ctx context.Context) (*Pipeline, error) {
-	if !a.lenient {
-		a.errs = append(a.errs, a.env.builder.Preflight(a.config))
+	p := a.components(ctx)
+	p.reportFS, p.reportPath = a.output(ctx, overlap.Report, "report", a.config.Report)
+	if err := a.err(); err != nil {
+		return nil, errors.Join(err, p.Close())
 	}
+	return p, nil
+}
+
+// components builds all but the report, and leaves out what needs an unset variable.
+func (a *assembly) components(ctx context.Context) *Pipeline {
 	if a.config.File != "" {
 		// A file outside the root is one that no output can reach.
 		_ = a.env.record(overlap.Place{FS: local.FileSystem{Base: a.env.builder.Root}, Name: a.config.File, Shown: a.config.File})
@@ -51,16 +58,12 @@ func (a *assembly) finish(ctx context.Context) (*Pipeline, error) {
 	p.Sink = a.sink(ctx)
 	p.Scope.Scheme, p.Scope.Window = a.env.Scheme, a.env.Window
 	p.rejects.FS, p.rejects.Path = a.output(ctx, overlap.Rejects, "rejects", a.config.Rejects)
-	p.reportFS, p.reportPath = a.output(ctx, overlap.Report, "report", a.config.Report)
 	if a.config.MaxRejects != "" {
 		var err error
 		p.rejects.Max, err = run.ParseLimit(a.config.MaxRejects)
 		a.fail(document.Node{}, "max_rejects", err)
 	}
-	if err := a.err(); err != nil {
-		return nil, errors.Join(err, p.Close())
-	}
-	return p, nil
+	return p
 }
 
 // windowPosition returns how many processors run before the window. A closing

@@ -65,7 +65,6 @@ func (b Builder) Preflight(c *config.Config) error {
 // and for any window. It leaves out the components that need an unset variable.
 func (b Builder) Verify(ctx context.Context, c *config.Config) error {
 	a := b.assemble(c)
-	a.lenient = true
 	// Any partition will do, since none is read.
 	if a.env.Scheme = c.Scheme; c.Scheme.IsZero() && c.Window != "" {
 		a.env.Scheme = partition.Scheme{Column: "unknown", Every: partition.Day}
@@ -103,6 +102,7 @@ func (b Builder) Build(ctx context.Context, c *config.Config) (*Pipeline, error)
 func (b Builder) BuildPart(ctx context.Context, c *config.Config, by Partitioning, window partition.Window) (*Pipeline, error) {
 	a := b.assemble(c)
 	a.env.Scheme, a.sourceScheme, a.env.Window = by.Scheme, by.OfSource, window
+	a.errs = []error{b.Preflight(c)}
 	return a.finish(ctx)
 }
 

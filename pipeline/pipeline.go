@@ -2,10 +2,9 @@ package pipeline
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 
 	"github.com/weft-data/weft/batch"
@@ -15,9 +14,6 @@ import (
 	"github.com/weft-data/weft/internal/run"
 	"github.com/weft-data/weft/storage"
 )
-
-// Report says what a run did: its counts, its notices and the schema it wrote.
-type Report = run.Report
 
 // Pipeline is a job that is ready to run.
 type Pipeline struct {
@@ -56,6 +52,32 @@ func (p *Pipeline) Plan(ctx context.Context) (Report, error) {
 	return run.Plan(ctx, p.job())
 }
 
+// DestinationExists reports whether the file or directory that the sink writes is there.
+func (p *Pipeline) DestinationExists(ctx context.Context) (bool, error) {
+	for _, out := range p.env.places {
+		if out.Role != overlap.Sink {
+			continue
+		}
+		_, err := out.FS.Stat(ctx, out.Name)
+		if errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		return err == nil, err
+	}
+	return false, nil
+}
+
+// RemoveRejects removes the rejects file, if the job has one and it is no stream.
+func (p *Pipeline) RemoveRejects(ctx context.Context) error {
+	if p.rejects.FS == nil {
+		return nil
+	}
+	if info, err := p.rejects.FS.Stat(ctx, p.rejects.Path); err != nil || info.Stream {
+		return err
+	}
+	return p.rejects.FS.Remove(ctx, p.rejects.Path)
+}
+
 // Close frees what the pipeline's components hold.
 func (p *Pipeline) Close() error { return closeAll(p.env.closers) }
 
@@ -72,26 +94,21 @@ func (p *Pipeline) job() run.Job {
 
 func (p *Pipeline) run(ctx context.Context, job run.Job) (Report, error) {
 	report := Report{Notices: []batch.Notice{}}
-	if err := p.protect(ctx, overlap.Report); err != nil {
+	file, err := p.createReport(ctx)
+	if err != nil {
 		return report, err
 	}
-	// The report's file comes first, so that a bad path fails before any commit.
-	// It must outlive an interrupt, which it reports.
-	var draft storage.Draft
-	if p.reportFS != nil {
-		var err error
-		if draft, err = p.reportFS.Create(context.WithoutCancel(ctx), p.reportPath); err != nil {
-			return report, fmt.Errorf("cannot write the report: %w", err)
-		}
-	}
-	err := p.protect(ctx, overlap.Sink, overlap.Rejects)
-	if err == nil {
+	if err = p.protect(ctx, overlap.Sink, overlap.Rejects); err == nil {
 		report, err = run.Run(ctx, job)
 	}
-	if draft != nil {
-		err = errors.Join(err, publishReport(draft, report, err))
+	content := struct {
+		Report
+		Error string `json:"error,omitempty"`
+	}{Report: report}
+	if err != nil {
+		content.Error = config.HidePasswords(err.Error())
 	}
-	return report, err
+	return report, errors.Join(err, file.Publish(content, report.Committed))
 }
 
 func (p *Pipeline) protect(ctx context.Context, outputs ...overlap.Role) error {
@@ -110,36 +127,6 @@ func (p *Pipeline) protect(ctx context.Context, outputs ...overlap.Role) error {
 		}
 	}
 	return nil
-}
-
-func publishReport(draft storage.Draft, report Report, failure error) error {
-	content := struct {
-		Report
-		Error string `json:"error,omitempty"`
-	}{Report: report}
-	if failure != nil {
-		content.Error = config.HidePasswords(failure.Error())
-	}
-	return PublishReport(draft, content, report.Committed)
-}
-
-// PublishReport completes a report file as JSON. committed says whether any rows
-// were, for the error's text.
-func PublishReport(draft storage.Draft, content any, committed bool) error {
-	encoder := json.NewEncoder(draft)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(content)
-	if err == nil {
-		err = draft.Publish()
-	}
-	switch err = errors.Join(err, draft.Discard()); {
-	case err == nil:
-		return nil
-	case committed:
-		return fmt.Errorf("the rows were committed, but the report could not be written: %w", err)
-	}
-	return fmt.Errorf("cannot write the report: %w", err)
 }
 
 func closeAll(closers []io.Closer) error {

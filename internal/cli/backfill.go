@@ -105,7 +105,7 @@ func (b *backfiller) run(ctx context.Context) error {
 	if b.job.Config.DryRun {
 		return exitFor(b.dryRun(ctx))
 	}
-	publish, err := b.beginReport(ctx)
+	file, err := b.createReport(ctx)
 	if err != nil {
 		return exitWith(exitFailed, err)
 	}
@@ -117,7 +117,7 @@ func (b *backfiller) run(ctx context.Context) error {
 	if report != nil {
 		err = b.conclude(ctx, report, err, time.Since(start))
 	}
-	return exitFor(errors.Join(err, publish(report, err)))
+	return exitFor(errors.Join(err, b.publish(file, report, err)))
 }
 
 func exitFor(err error) error {

@@ -104,37 +104,33 @@ func (b *backfiller) rerunCommand(report *backfill.Report) string {
 	return strings.Join(words, " ")
 }
 
+var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
+
 func shellQuote(word string) string {
-	if regexp.MustCompile(`^[\w@%+:,./-]+$`).MatchString(word) {
+	if plainWord.MatchString(word) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-// beginReport opens the report's file before any run, so that a bad path costs nothing.
-func (b *backfiller) beginReport(ctx context.Context) (publish func(*backfill.Report, error) error, err error) {
+func (b *backfiller) createReport(ctx context.Context) (*pipeline.ReportFile, error) {
 	job := *b.job.Config
-	if job.Report == "" {
-		return func(*backfill.Report, error) error { return nil }, nil
-	}
 	job.Report = strings.ReplaceAll(job.Report, pipeline.Placeholder, "backfill")
 	window, _ := job.Scheme.ParseWindows(b.selection.Windows, b.selection.Now) // none, while the scheme is unknown
-	draft, release, err := b.builder.CreateReport(ctx, &job, window)
-	if err != nil {
-		return nil, err
+	return b.builder.CreateReport(ctx, &job, window)
+}
+
+func (b *backfiller) publish(file *pipeline.ReportFile, report *backfill.Report, failure error) error {
+	if report == nil {
+		report = backfill.NewReport(partition.Scheme{}, nil, nil)
 	}
-	return func(report *backfill.Report, failure error) error {
-		if report == nil {
-			report = backfill.NewReport(partition.Scheme{}, nil, nil)
-		}
-		content := struct {
-			*backfill.Report
-			Rerun string `json:"rerun,omitempty"`
-			Error string `json:"error,omitempty"`
-		}{Report: report, Rerun: config.HidePasswords(b.rerunCommand(report))}
-		if failure != nil {
-			content.Error = config.HidePasswords(failure.Error())
-		}
-		return errors.Join(pipeline.PublishReport(draft, content, report.Written > 0), release())
-	}, nil
+	content := struct {
+		*backfill.Report
+		Rerun string `json:"rerun,omitempty"`
+		Error string `json:"error,omitempty"`
+	}{Report: report, Rerun: config.HidePasswords(b.rerunCommand(report))}
+	if failure != nil {
+		content.Error = config.HidePasswords(failure.Error())
+	}
+	return file.Publish(content, report.Written > 0)
 }
