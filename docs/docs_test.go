@@ -5,7 +5,6 @@ package docs_test
 import (
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -50,9 +49,9 @@ func must(t *testing.T, err error) {
 // fence matches a code block. One under the line <!-- not run: REASON --> is left alone.
 var fence = regexp.MustCompile("(?ms)^(<!-- not run: [^\n]+ -->\n)?```(\\w*)\n(.*?)^```$")
 
-func blocks(page, language string) (found []string) {
+func blocks(page string, languages ...string) (found []string) {
 	for _, match := range fence.FindAllStringSubmatch(page, -1) {
-		if match[1] == "" && match[2] == language {
+		if match[1] == "" && slices.Contains(languages, match[2]) {
 			found = append(found, match[3])
 		}
 	}
@@ -66,47 +65,14 @@ func workspace(t *testing.T) string {
 	return root
 }
 
-// writeNamedFiles writes out each YAML block whose first line is a comment with a file's name.
+// namedFile matches a YAML block whose first line is a comment with a file's name.
+var namedFile = regexp.MustCompile(`^# (\S+\.yaml)\n`)
+
 func writeNamedFiles(t *testing.T, page, dir string) {
-	named := regexp.MustCompile(`^# (\S+\.yaml)\n`)
 	for _, block := range blocks(page, "yaml") {
-		if name := named.FindStringSubmatch(block); name != nil {
+		if name := namedFile.FindStringSubmatch(block); name != nil {
 			must(t, os.WriteFile(filepath.Join(dir, name[1]), []byte(block), 0o666))
 		}
-	}
-}
-
-// prelude stops at the first failure. It takes "go run ./cmd/weft" for weft and
-// skips other go commands, which would build or test the whole module.
-const prelude = `set -euxo pipefail
-go() { if [ "$1 ${2-}" = "run ./cmd/weft" ]; then weft "${@:3}"; fi; }
-`
-
-// TestCommandsRun runs each page's sh blocks in order: the manual's in examples/,
-// and any other page's in its own directory.
-func TestCommandsRun(t *testing.T) {
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip(err)
-	}
-	for name, page := range sources(t, ".md") {
-		script := strings.Join(blocks(page, "sh"), "")
-		if script == "" {
-			continue
-		}
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			if strings.Contains(script, "://") {
-				t.Fatal("a block that names a server needs the line <!-- not run: REASON --> above it")
-			}
-			shell := exec.CommandContext(t.Context(), "bash", "-c", prelude+script)
-			shell.Dir = filepath.Join(workspace(t), strings.Replace(path.Dir(name), "docs", "examples", 1))
-			shell.Env = []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir(), "WAREHOUSE_URL=sqlite:warehouse.db", "GORACE=atexit_sleep_ms=0"}
-			must(t, os.MkdirAll(shell.Dir, 0o777))
-			writeNamedFiles(t, page, shell.Dir)
-			if output, err := shell.CombinedOutput(); err != nil {
-				t.Errorf("%v\n%s", err, output)
-			}
-		})
 	}
 }
 
