@@ -31,6 +31,9 @@ type Request struct {
 	Bounds []Bound
 	// Settled forbids a guessed schema.
 	Settled bool
+	// Lasting says that the types will bind later runs too, as those of a new table
+	// do, so a source that chooses one from the values should leave room.
+	Lasting bool
 }
 
 // Declaration is the type that a column's text must be parsed into.

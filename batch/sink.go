@@ -29,6 +29,8 @@ type Tx interface {
 type Target struct {
 	Name   string        // for messages; never holds a password
 	Schema schema.Schema // the existing columns, if any
+	// Founds says that this write sets the columns that later ones must fit.
+	Founds bool
 	// Effect says what a commit would do, as in "replace out.csv (12 kB)".
 	Effect string
 	// Prepare runs after the job's own processors. It fits rows to the existing

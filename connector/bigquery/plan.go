@@ -30,7 +30,7 @@ func (t *Table) Describe(ctx context.Context, scope batch.Scope) (batch.Target, 
 	}
 	columns := schema.New(fieldsOf(s.Schema)...)
 	target := batch.Target{
-		Name: t.String(), Schema: columns, Effect: scope.Effect(t.String()), Partitioned: true, Routes: true,
+		Name: t.String(), Schema: columns, Founds: !s.exists, Effect: scope.Effect(t.String()), Partitioned: true, Routes: true,
 		Prepare: append(merge.Prepare(columns, scope), preparer{t, s, scope}),
 	}
 	if !s.exists {

@@ -86,7 +86,7 @@ func (t *tx) commitLocked(ctx context.Context, part string, keys []partition.Key
 
 // settle returns the manifest that the dataset will have.
 func (c commit) settle() (encoding, error) {
-	m, err := c.evolve(c.found, c.encoding.columns, c.scope)
+	m, err := c.evolve(c.found, c.need.Columns(), c.scope)
 	switch {
 	case err != nil:
 		return encoding{}, err

@@ -33,6 +33,7 @@ func (d *Dataset) Describe(ctx context.Context, scope batch.Scope) (batch.Target
 		return target, err
 	}
 	target.Schema, target.Effect = found.binding(), scope.Effect(d.dir)
+	target.Founds = target.Schema.Len() == 0
 	fitTo := target.Schema
 	if scope.Widen && fitTo.Len() > 0 {
 		if fitTo, err = d.untypeNulls(ctx, found.manifest); err != nil {
@@ -167,5 +168,5 @@ func (d *Dataset) Begin(ctx context.Context, incoming schema.Schema, scope batch
 			"column %q is named like the partitions of %s, so other tools may show their keys in its place; --rename avoids that", name, d.dir)})
 	}
 	scope.Scheme = m.scheme
-	return d.newTx(ctx, m, incoming, scope)
+	return d.newTx(ctx, found.binding(), m, incoming, scope)
 }

@@ -31,6 +31,7 @@ type tx struct {
 	given    []string               // the input's columns
 	encoding encoding
 	reshape  merge.Reshape
+	need     *merge.Need
 	grouper  *route.Grouper
 	inFile   *arrow.Schema
 	stage    storage.Stage
@@ -53,9 +54,9 @@ type part struct {
 	picked  []int32 // its rows in the current batch
 }
 
-func (d *Dataset) newTx(ctx context.Context, m manifest, incoming schema.Schema, scope batch.Scope) (_ batch.Tx, err error) {
+func (d *Dataset) newTx(ctx context.Context, stored schema.Schema, m manifest, incoming schema.Schema, scope batch.Scope) (_ batch.Tx, err error) {
 	t := &tx{
-		Dataset: d, scope: scope, inside: scope.Window.Set(), given: incoming.Names(),
+		Dataset: d, scope: scope, inside: scope.Window.Set(), given: incoming.Names(), need: merge.NewNeed(stored, m.columns),
 		inFile: vector.ArrowSchema(m.fileColumns()), byKey: map[partition.Key]*part{},
 		finishing: parallel.NewQueue(ctx, func(struct{}) error { return nil }, func(struct{}) {}),
 	}
@@ -84,6 +85,7 @@ func (t *tx) Write(ctx context.Context, _ partition.Key, b batch.Batch) error {
 		return t.overtaken(err)
 	}
 	defer all.Release()
+	t.need.Look(all)
 	groups := t.grouper.Group(all)
 	columns := all.Columns()
 	if len(columns) > t.inFile.NumFields() {

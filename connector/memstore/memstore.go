@@ -166,5 +166,5 @@ func (s *Store) Describe(ctx context.Context, scope batch.Scope) (batch.Target, 
 
 // Begin implements [batch.Sink].
 func (s *Store) Begin(_ context.Context, columns schema.Schema, scope batch.Scope) (batch.Tx, error) {
-	return &tx{store: s, columns: columns, scope: scope, written: map[partition.Key][]arrow.RecordBatch{}}, nil
+	return &tx{store: s, columns: columns, need: merge.NewNeed(s.snapshot().binding(), columns), scope: scope, written: map[partition.Key][]arrow.RecordBatch{}}, nil
 }

@@ -16,12 +16,14 @@ import (
 type tx struct {
 	store   *Store
 	columns schema.Schema
+	need    *merge.Need
 	scope   batch.Scope
 	written map[partition.Key][]arrow.RecordBatch
 	repeats int64 // the rows of an upsert that lost to a later one
 }
 
 func (t *tx) Write(_ context.Context, key partition.Key, rows batch.Batch) error {
+	t.need.Look(rows.RecordBatch)
 	rows.RecordBatch.Retain()
 	t.written[key] = append(t.written[key], rows.RecordBatch)
 	return nil
@@ -65,7 +67,7 @@ func (t *tx) evolve(old contents) (next contents, err error) {
 		return next, err
 	}
 	next = contents{scheme: t.scope.Scheme, parts: map[partition.Key]arrow.RecordBatch{}}
-	if next.columns, err = merge.Columns(old.binding(), t.columns, t.scope); err != nil {
+	if next.columns, err = merge.Columns(old.binding(), t.need.Columns(), t.scope); err != nil {
 		return next, err
 	}
 	for key, record := range old.parts {

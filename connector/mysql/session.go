@@ -96,6 +96,8 @@ func (s *session) Dialect() *sqldb.Dialect { return newDialect(s.maria) }
 
 func (s *session) Begin(ctx context.Context) error { return s.run(ctx, "START TRANSACTION") }
 
+func (s *session) Commit(ctx context.Context) error { return s.run(ctx, "COMMIT") }
+
 // Lock starts a new transaction, whose snapshot follows the lock. A lock's name
 // has 64 characters at most and is shared by the whole server.
 func (s *session) Lock(ctx context.Context, name sqldb.Name) error {

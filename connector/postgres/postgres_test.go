@@ -93,6 +93,17 @@ func TestNumbersTakeTheColumnsType(t *testing.T) {
 	db.Equal(db.Value("SELECT t::text FROM t"), "(3,3,3,3,0.000000000000000000000000000001)")
 }
 
+func TestACopyOfANumericLeavesRoomForLaterRuns(t *testing.T) {
+	db := open(t)
+	for _, number := range []string{"1.5", "12345678901.123456789"} {
+		db.Run(run.Job{Source: db.Select("SELECT " + number + " AS v"), Scope: sqltest.Append}).Succeeds()
+	}
+	db.Equal(db.Value("SELECT count(*) FROM t WHERE v IN (1.5, 12345678901.123456789)"), "2")
+	db.Exec("DROP TABLE t", "CREATE TABLE t (v numeric)")
+	db.Run(run.Job{Source: db.Select("SELECT 1.5 AS v")}).Succeeds()
+	db.Equal(db.Value("SELECT v::text FROM t"), "1.5")
+}
+
 func TestLimits(t *testing.T) {
 	db := open(t)
 	db.Refuses("text", `"a"`, `"a\u0000"`, "NUL")

@@ -38,6 +38,11 @@ func (s *session) begin(ctx context.Context, isolation string) error {
 
 func (s *session) Begin(ctx context.Context) error { return s.begin(ctx, "READ COMMITTED") }
 
+func (s *session) Commit(ctx context.Context) error {
+	_, err := s.Exec(ctx, "COMMIT")
+	return err
+}
+
 // Lock leaves the schema out of the key, since a table has several spellings.
 func (s *session) Lock(ctx context.Context, name sqldb.Name) error {
 	_, err := s.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", int64(xxh3.HashString("weft "+name.Table)))

@@ -26,7 +26,7 @@ func (db *Database) String() string { return db.driver.Name }
 type opener func(context.Context, Session) (*reading, Cursor, error)
 
 // read streams what start opens in a read-only session of its own.
-func (db *Database) read(ctx context.Context, name string, request batch.Request, start opener) (batch.Stream, error) {
+func (db *Database) read(ctx context.Context, name string, start opener) (batch.Stream, error) {
 	session, err := db.driver.Connect(ctx, Read)
 	if err != nil {
 		return nil, db.explain(ctx, name, err)
@@ -38,7 +38,7 @@ func (db *Database) read(ctx context.Context, name string, request batch.Request
 		_ = session.Close() // it wrote nothing
 		return nil, db.explain(ctx, name, err)
 	}
-	r.request, r.interrupt = request, interrupt
+	r.interrupt = interrupt
 	r.explain = func(err error) error { return db.explain(ctx, name, err) }
 	stream, err := r.read(ctx, cursor, session.Dialect().ReadsBlockWrites, func() error {
 		defer interrupt()

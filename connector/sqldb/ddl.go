@@ -2,11 +2,7 @@ package sqldb
 
 import (
 	"context"
-	"fmt"
 	"strings"
-
-	"github.com/weft-data/weft/batch"
-	"github.com/weft-data/weft/schema"
 )
 
 // reshape creates the table, or adds and widens its columns.
@@ -14,18 +10,8 @@ func (t *target) reshape(ctx context.Context, p plan) error {
 	if !t.exists() {
 		return t.create(ctx, p)
 	}
-	for _, change := range p.widened {
-		if err := t.checkWidening(ctx, change); err != nil {
-			return err
-		}
-	}
-	for _, change := range p.widened {
-		if err := t.session.Retype(ctx, t.name, change.from, change.to); err != nil {
-			return err
-		}
-		if err := t.comment(ctx, change.to); err != nil {
-			return err
-		}
+	if err := t.widen(ctx, p.widened); err != nil {
+		return err
 	}
 	for _, column := range p.added {
 		if err := t.run(ctx, "ALTER TABLE "+t.quoted+" ADD COLUMN "+t.define(column)); err != nil {
@@ -78,24 +64,4 @@ func (t *target) comment(ctx context.Context, columns ...Column) error {
 		}
 	}
 	return t.run(ctx, statements...)
-}
-
-// checkWidening reads every stored value, since a database rounds what does not fit.
-func (t *target) checkWidening(ctx context.Context, change retyping) error {
-	to := change.to
-	to.NotNull = false
-	return t.scan(ctx, change.from, condition{}, func(one schema.Schema) (func(batch.Batch) error, error) {
-		step, err := Fit(ctx, one, []Column{to}, []int{0})
-		return func(rows batch.Batch) error {
-			fitted, err := step.Apply(ctx, rows)
-			if err != nil {
-				return err
-			}
-			defer fitted.Release()
-			if bad := fitted.Rejected; len(bad) > 0 {
-				return fmt.Errorf("column %q cannot be widened to %s, which would change its stored value %s; --type chooses another type", to.Name, to.Type, bad[0].Value)
-			}
-			return nil
-		}, err
-	})
 }

@@ -45,6 +45,8 @@ type Session interface {
 	Inspect(context.Context, Name) (*Layout, error)
 	// Begin starts a transaction.
 	Begin(context.Context) error
+	// Commit ends it.
+	Commit(context.Context) error
 	// Lock waits until no other session has locked the table, which need not
 	// exist. It follows Begin and holds to the end, and later statements see
 	// all that was committed before. It may commit work on temporary tables.
@@ -96,6 +98,8 @@ type Dialect struct {
 	Analyze string
 	// DropTemporary precedes a name to drop a temporary table, and no other.
 	DropTemporary string
+	// TemporarySchema holds the temporary tables, if Retype needs to be told.
+	TemporarySchema string
 	// CommitsDDL says that CREATE and ALTER end the transaction and cannot be undone.
 	CommitsDDL bool
 	// JoinsInPlace says that UPDATE and DELETE take a JOIN, and not a FROM.

@@ -21,8 +21,6 @@ type plan struct {
 	widened []retyping
 }
 
-type retyping struct{ from, to Column }
-
 func (p plan) needsDDL() bool { return len(p.added)+len(p.widened) > 0 }
 
 // target is a table that a write under a scope is about to change.
@@ -50,23 +48,6 @@ func (s *stored) target(ctx context.Context, scope batch.Scope) (*target, error)
 		return t, t.findVacant(ctx)
 	}
 	return t, nil
-}
-
-// findVacant leaves an empty table alone: its types are someone's choice.
-func (t *target) findVacant(ctx context.Context) error {
-	texts := slices.DeleteFunc(slices.Clone(t.Columns), func(c Column) bool { return c.Type.Kind != schema.String })
-	if len(texts) == 0 {
-		return nil
-	}
-	counts, err := Fetch(ctx, t.session, "SELECT count(*), "+t.each(texts, "count(%s)", ", ")+" FROM "+t.quoted)
-	if err != nil {
-		return err
-	}
-	t.vacant = map[string]bool{}
-	for i, column := range texts {
-		t.vacant[column.Name] = counts[0][0] != "0" && counts[0][i+1] == "0"
-	}
-	return nil
 }
 
 // fixed returns the columns whose types an input must take.
@@ -166,16 +147,6 @@ func (t *target) meet(p *plan, field schema.Field, column Column, keys int) (Col
 	}
 	p.widened = append(p.widened, retyping{column, retyped})
 	return retyped, nil
-}
-
-// widened never gives up an array for JSON, or exact decimals for the floats
-// that their text is inferred as.
-func widened(stored, input schema.Type) schema.Type {
-	common, ok := schema.Common(stored, input)
-	if !ok || stored.Kind == schema.List || stored.Kind == schema.Decimal && common.Kind != schema.Decimal {
-		return stored
-	}
-	return common
 }
 
 // closed returns the type in which an input's values go into an open column.

@@ -24,6 +24,7 @@ func (t *Table) Describe(ctx context.Context, scope batch.Scope) (described batc
 		described = batch.Target{
 			Name:        t.String(),
 			Schema:      found.fixed(),
+			Founds:      !s.exists(),
 			Effect:      scope.Effect(t.String()),
 			Prepare:     []batch.Processor{preparer{found}},
 			Settled:     s.dialect.CommitsDDL && !s.exists(),
@@ -50,14 +51,9 @@ func (p preparer) Bind(ctx context.Context, input schema.Schema) (batch.Step, er
 	if err != nil {
 		return batch.Step{}, p.explain(ctx, err)
 	}
-	notify := func(topic, column, format string, args ...any) {
-		batch.Notify(ctx, batch.Notice{Topic: topic, Column: column, Message: fmt.Sprintf("column %q ", column) + fmt.Sprintf(format, args...)})
-	}
 	for _, name := range planned.dropped {
-		notify("extra-column", name, "is dropped, since %s does not take it; --extra keep adds a missing column", p.Table)
-	}
-	for _, change := range planned.widened {
-		notify("widened", change.to.Name, "of %s changes from %s to %s, as --widen allows", p.Table, change.from.Type, change.to.Type)
+		batch.Notify(ctx, batch.Notice{Topic: "extra-column", Column: name, Message: fmt.Sprintf(
+			"column %q is dropped, since %s does not take it; --extra keep adds a missing column", name, p.Table)})
 	}
 	step, err := Fit(ctx, input, planned.columns, planned.from)
 	return step, p.explain(ctx, err)

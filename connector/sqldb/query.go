@@ -106,7 +106,7 @@ func argument(v any) (any, error) {
 // Open runs the query.
 func (q *Query) Open(ctx context.Context, request batch.Request) (batch.Stream, error) {
 	name := "the query on " + q.db.String()
-	return q.db.read(ctx, name, request, func(ctx context.Context, session Session) (*reading, Cursor, error) {
+	return q.db.read(ctx, name, func(ctx context.Context, session Session) (*reading, Cursor, error) {
 		window, err := q.bounds(ctx, session)
 		if err != nil {
 			return nil, nil, err
@@ -115,7 +115,7 @@ func (q *Query) Open(ctx context.Context, request batch.Request) (batch.Stream, 
 		if err != nil {
 			return nil, nil, err
 		}
-		return newReading(ctx, name, cursor.Columns()), cursor, nil
+		return newReading(ctx, name, cursor.Columns(), request), cursor, nil
 	})
 }
 

@@ -28,8 +28,8 @@ type reading struct {
 	explain   func(error) error
 }
 
-func newReading(ctx context.Context, source string, columns []Column) *reading {
-	r := &reading{source: source, columns: slices.Clone(columns), explain: func(err error) error { return err }, interrupt: func() {}}
+func newReading(ctx context.Context, source string, columns []Column, request batch.Request) *reading {
+	r := &reading{source: source, request: request, columns: slices.Clone(columns), explain: func(err error) error { return err }, interrupt: func() {}}
 	for i, name := range vector.UniqueNames(names(columns)) {
 		if name != columns[i].Name {
 			batch.Notify(ctx, batch.Notice{Topic: "renamed-column", Column: name, Message: fmt.Sprintf(
@@ -49,7 +49,7 @@ func (r *reading) survey(ctx context.Context, cursor Cursor, at []int, keep func
 	surveys := make([]*survey, len(at))
 	for i, column := range at {
 		if needsSurvey(r.columns[column]) {
-			surveys[i] = newSurvey(r.columns[column].Type)
+			surveys[i] = newSurvey(r.columns[column].Type, r.request.Lasting)
 			defer surveys[i].release()
 		}
 	}

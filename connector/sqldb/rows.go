@@ -29,7 +29,7 @@ type rowsSource struct {
 	opened atomic.Bool
 }
 
-func (s *rowsSource) Open(ctx context.Context, _ batch.Request) (batch.Stream, error) {
+func (s *rowsSource) Open(ctx context.Context, request batch.Request) (batch.Stream, error) {
 	if s.opened.Swap(true) {
 		return nil, errors.New("an *sql.Rows can be read only once")
 	}
@@ -43,7 +43,7 @@ func (s *rowsSource) Open(ctx context.Context, _ batch.Request) (batch.Stream, e
 			cursor.columns[i].Loose = target.(*scanner).sawOffset
 		}
 	}
-	return newReading(ctx, "the query", cursor.columns).read(ctx, cursor, false, cursor.Close)
+	return newReading(ctx, "the query", cursor.columns, request).read(ctx, cursor, false, cursor.Close)
 }
 
 // commonKinds holds the type names that mean the same to all drivers, each with

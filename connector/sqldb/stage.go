@@ -18,6 +18,7 @@ import (
 type stage struct {
 	*target
 	columns []Column
+	name    Name
 	quoted  string
 	repeats string // a second temporary table, since MySQL cannot name one twice in a statement
 	serial  string
@@ -25,7 +26,7 @@ type stage struct {
 
 func newStage(t *target, p plan) *stage {
 	name := "weft_" + strings.ToLower(rand.Text())
-	return &stage{target: t, columns: p.columns, quoted: t.Quote(name), repeats: t.Quote(name + "_repeats"), serial: t.Quote(name + "_row")}
+	return &stage{target: t, columns: p.columns, name: Name{t.dialect.TemporarySchema, name}, quoted: t.Quote(name), repeats: t.Quote(name + "_repeats"), serial: t.Quote(name + "_row")}
 }
 
 func (s *stage) create(ctx context.Context, keys []Column) error {

@@ -78,19 +78,6 @@ func (c *cell) text() []byte {
 	return c.bytes
 }
 
-func putInteger(column *vector.Column, bits int, n uint64) {
-	switch bits {
-	case 8:
-		vector.Append(column, uint8(n))
-	case 16:
-		vector.Append(column, uint16(n))
-	case 32:
-		vector.Append(column, uint32(n))
-	default:
-		vector.Append(column, n)
-	}
-}
-
 func signedStorer(bits int) storer {
 	return func(column *vector.Column, c *cell) (err error) {
 		n := c.n
@@ -102,7 +89,7 @@ func signedStorer(bits int) storer {
 		if n<<(64-bits)>>(64-bits) != n {
 			return value.ErrRange
 		}
-		putInteger(column, bits, uint64(n))
+		column.AppendWords(value.Words{uint64(n)})
 		return nil
 	}
 }
@@ -118,7 +105,7 @@ func unsignedStorer(bits int) storer {
 		if n>>bits != 0 {
 			return value.ErrRange
 		}
-		putInteger(column, bits, n)
+		column.AppendWords(value.Words{n})
 		return nil
 	}
 }
@@ -137,16 +124,14 @@ func floatStorer(bits int) storer {
 	}
 }
 
-const narrowDigits = 38 // the most that a decimal of two words holds
-
 func decimalStorer(t schema.Type) storer {
 	return func(column *vector.Column, c *cell) error {
 		var buffer [32]byte
 		words, err := value.ParseDecimal(c.numeral(buffer[:0]), t.Precision, t.Scale)
-		if t.Precision > narrowDigits {
-			return put(column, words, err)
+		if err == nil {
+			column.AppendWords(words)
 		}
-		return put(column, [2]uint64(words[:]), err)
+		return err
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 // survey finds the type that holds every value of a loose column.
 type survey struct {
 	declared   schema.Type
+	lasting    bool        // later runs must fit the type too
 	candidates []candidate // those that held so far, the best first
 	kinds      uint        // a bit for each kind of cell seen
 	// wholeDigits and scale are the most seen in an exact number.
@@ -27,10 +28,10 @@ type candidate struct {
 	scratch *vector.Column
 }
 
-func newSurvey(declared schema.Type) *survey {
-	s := &survey{declared: declared}
+func newSurvey(declared schema.Type, lasting bool) *survey {
+	s := &survey{declared: declared, lasting: lasting}
 	if declared.Kind == schema.List {
-		s.elements = newSurvey(declared.Elem())
+		s.elements = newSurvey(declared.Elem(), lasting)
 	}
 	for _, t := range alternatives(declared) {
 		s.candidates = append(s.candidates, candidate{newStorer(t, declared), vector.NewColumn(t, 1)})
@@ -146,9 +147,10 @@ func (s *survey) result() (t schema.Type, reason string) {
 	return t, reason
 }
 
-// roomyWholeDigits leaves room for a later run's larger numbers, and for its longer
-// fractions within the 38 digits past which other tools read a decimal as a float.
-const roomyWholeDigits = 20
+const (
+	narrowDigits     = 38 // past which other tools read a decimal as a float
+	roomyWholeDigits = 20 // leaves room for a later run's larger numbers
+)
 
 func (s *survey) byValues() schema.Type {
 	digits := s.wholeDigits + s.scale
@@ -156,7 +158,11 @@ func (s *survey) byValues() schema.Type {
 	case s.kinds == 0 && s.declared.Kind == schema.Null:
 		return schema.String.Type()
 	case s.only(numberCell) && !s.notFinite && digits <= narrowDigits:
-		return schema.DecimalOf(min(max(s.wholeDigits, roomyWholeDigits)+s.scale, narrowDigits), s.scale)
+		whole, scale := max(s.wholeDigits, roomyWholeDigits), s.scale
+		if s.lasting {
+			scale = max(scale, narrowDigits-whole)
+		}
+		return schema.DecimalOf(min(whole+scale, narrowDigits), scale)
 	case s.only(numberCell) && !s.notFinite && digits <= schema.MaxPrecision:
 		return schema.DecimalOf(schema.MaxPrecision, s.scale)
 	case s.only(intCell):

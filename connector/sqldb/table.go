@@ -39,7 +39,7 @@ func (t *Table) String() string {
 // Open reads the table in one snapshot, in the order that the database chooses.
 // For a table that does not exist the error is an [fs.ErrNotExist].
 func (t *Table) Open(ctx context.Context, request batch.Request) (batch.Stream, error) {
-	return t.db.read(ctx, t.String(), request, func(ctx context.Context, session Session) (*reading, Cursor, error) {
+	return t.db.read(ctx, t.String(), func(ctx context.Context, session Session) (*reading, Cursor, error) {
 		s, err := t.find(ctx, session)
 		if err != nil {
 			return nil, nil, err
@@ -53,7 +53,7 @@ func (t *Table) Open(ctx context.Context, request batch.Request) (batch.Stream, 
 		if columns == nil {
 			columns = s.Columns
 		}
-		return s.open(ctx, columns, s.pushDown(request.Bounds))
+		return s.open(ctx, columns, s.pushDown(request.Bounds), request)
 	})
 }
 
@@ -182,8 +182,8 @@ func (s *stored) query(ctx context.Context, columns []Column, where condition) (
 
 // open starts to read some columns. Where a snapshot can be held, the loose ones
 // are surveyed by a query of their own, so that the rest need no spool.
-func (s *stored) open(ctx context.Context, columns []Column, where condition) (*reading, Cursor, error) {
-	r := newReading(ctx, s.String(), columns)
+func (s *stored) open(ctx context.Context, columns []Column, where condition, request batch.Request) (*reading, Cursor, error) {
+	r := newReading(ctx, s.String(), columns, request)
 	var loose []Column
 	var at []int
 	for i, column := range columns {
@@ -207,7 +207,7 @@ func (s *stored) open(ctx context.Context, columns []Column, where condition) (*
 // scan passes one column to the function that bind returns, a batch at a time.
 func (s *stored) scan(ctx context.Context, column Column, where condition, bind func(schema.Schema) (func(batch.Batch) error, error)) error {
 	ctx = batch.WithNotices(ctx, func(batch.Notice) {}) // this is not the run's input
-	r, cursor, err := s.open(ctx, []Column{column}, where)
+	r, cursor, err := s.open(ctx, []Column{column}, where, batch.Request{})
 	if err != nil {
 		return err
 	}

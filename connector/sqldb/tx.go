@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/merge"
 	"github.com/weft-data/weft/internal/route"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/schema"
@@ -20,6 +21,7 @@ type tx struct {
 	input  schema.Schema
 	plan   plan
 	stage  *stage // nil for a direct write
+	need   *merge.Need
 	loader batch.Encoder
 	stop   context.CancelFunc // interrupts the loader
 
@@ -56,6 +58,7 @@ func (w *tx) begin(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	w.need = merge.NewNeed(w.fixed(), w.input)
 	into := w.quoted
 	switch {
 	// ALTER TABLE waits for the table's readers, and the source may be one.
@@ -142,6 +145,7 @@ func (w *tx) Write(ctx context.Context, _ partition.Key, rows batch.Batch) error
 	if w.ended {
 		return w.explain(ctx, errEnded)
 	}
+	w.watchWidenings(rows)
 	if w.router != nil {
 		w.written.add(w.router.Group(rows.RecordBatch))
 	} else {
@@ -158,7 +162,7 @@ func (w *tx) Commit(ctx context.Context) error {
 		return w.explain(ctx, err)
 	}
 	// Interrupting the commit would only hide its outcome.
-	if _, err := w.session.Exec(context.WithoutCancel(ctx), "COMMIT"); err != nil {
+	if err := w.session.Commit(context.WithoutCancel(ctx)); err != nil {
 		if isLost(err) {
 			return &Error{Where: w.String(), Err: fmt.Errorf("the connection was lost during the commit, which may or may not have happened: %w", err),
 				temporary: w.scope.Intent() == batch.Replace || w.scope.Intent() == batch.Upsert}
@@ -176,6 +180,9 @@ func (w *tx) complete(ctx context.Context) error {
 		return err
 	}
 	if w.stage != nil {
+		if err := w.spareWidenings(ctx); err != nil {
+			return err
+		}
 		if err := w.claim(ctx); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weft-data/weft/connector/sqldb"
+	"github.com/weft-data/weft/schema"
 )
 
 func schemaOf(name sqldb.Name) string { return cmp.Or(name.Schema, "main") }
@@ -102,8 +103,8 @@ func (s *session) Retype(ctx context.Context, name sqldb.Name, from, to sqldb.Co
 	}
 	table, column := syntax.Name(name), syntax.Quote(to.Name)
 	stored := column
-	if to.Spelled {
-		stored = strings.ReplaceAll(to.Compare, "%s", column)
+	if to.Spelled || to.Type.Kind == schema.Float32 {
+		stored = strings.ReplaceAll(spelled(to.Type), "%s", column)
 	}
 	return s.run(ctx, "REINDEX "+table+"; UPDATE "+table+" SET "+column+" = "+stored)
 }

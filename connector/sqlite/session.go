@@ -18,6 +18,14 @@ type session struct {
 	restore   string          // undoes what start changed
 }
 
+func newSession(ctx context.Context, conn *sqlite3.Conn, release func(reusable bool), access sqldb.Access) (sqldb.Session, error) {
+	s := &session{conn: conn, release: release, interrupt: conn.GetInterrupt()}
+	if err := s.start(ctx, access); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
 func (s *session) start(ctx context.Context, access sqldb.Access) error {
 	if err := addSpelling(s.conn); err != nil || access == sqldb.Write {
 		return err
@@ -38,6 +46,8 @@ func (s *session) run(ctx context.Context, script string) error {
 }
 
 func (s *session) Begin(ctx context.Context) error { return s.run(ctx, "BEGIN") }
+
+func (s *session) Commit(ctx context.Context) error { return s.run(ctx, "COMMIT") }
 
 // Lock starts afresh, since a transaction that has read cannot wait for the write lock.
 func (s *session) Lock(ctx context.Context, _ sqldb.Name) error {

@@ -45,7 +45,7 @@ const spellingFunction = "weft_spelling"
 
 func addSpelling(conn *sqlite3.Conn) error {
 	types := map[string]schema.Type{}
-	var spelled []byte
+	var result []byte
 	return conn.CreateFunction(spellingFunction, 2, sqlite3.DETERMINISTIC|sqlite3.DIRECTONLY, func(call sqlite3.Context, args ...sqlite3.Value) {
 		t, known := types[string(args[1].RawText())]
 		var err error
@@ -56,6 +56,10 @@ func addSpelling(conn *sqlite3.Conn) error {
 			}
 			types[args[1].Text()] = t
 		}
+		if t.Kind == schema.Float32 {
+			resultFloat32(call, args[0])
+			return
+		}
 		var text []byte
 		switch args[0].Type() {
 		case sqlite3.FLOAT: // SQLite's own spelling may differ from the shortest
@@ -63,11 +67,22 @@ func addSpelling(conn *sqlite3.Conn) error {
 		case sqlite3.TEXT, sqlite3.INTEGER:
 			text = args[0].RawText()
 		}
-		if spelled, err = respell(spelled[:0], text, t); err == nil {
-			call.ResultRawText(spelled)
+		if result, err = respell(result[:0], text, t); err == nil {
+			call.ResultRawText(result)
 		}
 	})
 }
+
+func resultFloat32(call sqlite3.Context, v sqlite3.Value) {
+	if v.Type() == sqlite3.FLOAT {
+		call.ResultFloat(float64(float32(v.Float())))
+	} else {
+		call.ResultValue(v)
+	}
+}
+
+// spelled wraps a value, in place of %s, in the spelling function.
+func spelled(t schema.Type) string { return spellingFunction + "(%s, '" + t.String() + "')" }
 
 func respell(dst, text []byte, t schema.Type) ([]byte, error) {
 	switch t.Kind {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/weft-data/weft/connector/sqldb"
+	"github.com/weft-data/weft/storage"
 )
 
 // Path returns the file that a location names: sqlite:PATH, or as SQLAlchemy
@@ -48,23 +48,22 @@ func Open(location string) (*sqldb.Database, error) {
 	return OpenFile(path), nil
 }
 
-// OpenFile returns the database in a file, which only a write creates.
+// OpenFile returns the database in a file, which only a write that commits creates.
 func OpenFile(path string) *sqldb.Database {
-	return newDatabase("sqlite:"+path, func(ctx context.Context, access sqldb.Access) (*sqlite3.Conn, func(bool), error) {
-		conn, err := connect(ctx, path, access)
-		return conn, func(bool) { _ = conn.Close() }, err // its transaction has ended
+	return newDatabase("sqlite:"+path, func(ctx context.Context, access sqldb.Access) (sqldb.Session, error) {
+		return connect(ctx, path, access)
 	})
 }
 
 // Borrow returns the database behind a pool of github.com/ncruces/go-sqlite3/driver.
 // Weft gives each connection back and never closes the pool.
 func Borrow(pool *sql.DB) *sqldb.Database {
-	return newDatabase("the SQLite database", func(ctx context.Context, _ sqldb.Access) (*sqlite3.Conn, func(bool), error) {
+	return newDatabase("the SQLite database", func(ctx context.Context, access sqldb.Access) (sqldb.Session, error) {
 		conn, release, err := sqldb.Hold[interface{ Raw() *sqlite3.Conn }](ctx, pool)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		return conn.Raw(), release, nil
+		return newSession(ctx, conn.Raw(), release, access)
 	})
 }
 
@@ -73,23 +72,10 @@ var syntax = sqldb.Syntax{
 	Inert: regexp.MustCompile(`^(?:'(?:[^']|'')*'|"(?:[^"]|"")*"|` + "`(?:[^`]|``)*`" + `|\[[^\]]*\]|--.*)`),
 }
 
-func newDatabase(name string, take func(context.Context, sqldb.Access) (*sqlite3.Conn, func(reusable bool), error)) *sqldb.Database {
-	return sqldb.New(sqldb.Driver{
-		Name:   name,
-		Syntax: syntax,
-		Connect: func(ctx context.Context, access sqldb.Access) (sqldb.Session, error) {
-			conn, release, err := take(ctx, access)
-			if err != nil {
-				return nil, err
-			}
-			s := &session{conn: conn, release: release, interrupt: conn.GetInterrupt()}
-			if err := s.start(ctx, access); err != nil {
-				return nil, errors.Join(err, s.Close())
-			}
-			return s, nil
-		},
-		Temporary: func(err error) bool { return errors.Is(err, sqlite3.BUSY) || errors.Is(err, sqlite3.LOCKED) },
-	})
+func newDatabase(name string, connect func(context.Context, sqldb.Access) (sqldb.Session, error)) *sqldb.Database {
+	return sqldb.New(sqldb.Driver{Name: name, Syntax: syntax, Connect: connect, Temporary: func(err error) bool {
+		return errors.Is(err, sqlite3.BUSY) || errors.Is(err, sqlite3.LOCKED) || errors.Is(err, storage.ErrChanged)
+	}})
 }
 
 const (
@@ -100,47 +86,40 @@ const (
 	mostMemory = 2 << 30
 )
 
-func connect(ctx context.Context, path string, access sqldb.Access) (*sqlite3.Conn, error) {
-	// An absolute path cannot be mistaken for a URI or for :memory:.
-	name, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
+func connect(ctx context.Context, path string, access sqldb.Access) (sqldb.Session, error) {
+	switch {
+	case !isAbsent(path):
+		return openSession(ctx, path, access)
+	case access == sqldb.Write:
+		return create(ctx, path)
+	case access == sqldb.Preview:
+		return openURI(ctx, ":memory:", access)
 	}
-	_, err = os.Stat(name)
-	switch absent := errors.Is(err, fs.ErrNotExist); {
-	case absent && access == sqldb.Write:
-		err = os.MkdirAll(filepath.Dir(name), 0o777)
-	case absent && access == sqldb.Preview:
-		name, err = ":memory:", nil
-	case absent:
-		err = fs.ErrNotExist
-	case err == nil && access != sqldb.Write:
-		return connectExisting(ctx, name)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return openConn(ctx, name)
+	return nil, fs.ErrNotExist
 }
 
-// connectExisting opens for writing where it may, since only then can SQLite roll
-// back what a killed writer left. The session makes the connection read-only.
-func connectExisting(ctx context.Context, path string) (*sqlite3.Conn, error) {
+// openSession opens an existing file for writing where it may, since only then can
+// SQLite roll back what a killed writer left. A session that reads makes it read-only.
+func openSession(ctx context.Context, path string, access sqldb.Access) (sqldb.Session, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	conn, err := openConn(ctx, uri.String()+"?mode=rw")
-	if errors.Is(err, sqlite3.CANTOPEN) {
-		return openConn(ctx, uri.String()+"?mode=ro")
+	s, err := openURI(ctx, uri.String()+"?mode=rw", access)
+	if errors.Is(err, sqlite3.CANTOPEN) && access != sqldb.Write {
+		return openURI(ctx, uri.String()+"?mode=ro", access)
 	}
-	return conn, err
+	return s, err
 }
 
-func openConn(ctx context.Context, name string) (*sqlite3.Conn, error) {
-	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, mostMemory), name)
+func openURI(ctx context.Context, uri string, access sqldb.Access) (sqldb.Session, error) {
+	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, mostMemory), uri)
 	if err != nil {
 		return nil, err
 	}
 	if err := errors.Join(conn.BusyTimeout(busyTimeout), conn.Exec(settings)); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
-	return conn, nil
+	return newSession(ctx, conn, func(bool) { _ = conn.Close() }, access) // its transaction has ended
 }

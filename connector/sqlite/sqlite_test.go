@@ -2,9 +2,11 @@ package sqlite_test
 
 import (
 	"database/sql"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	_ "github.com/ncruces/go-sqlite3/driver"
@@ -48,10 +50,54 @@ func TestOnlyAWriteCreatesTheFile(t *testing.T) {
 	if report, err := run.Plan(t.Context(), run.Job{Source: sqltest.Text("v\n1\n"), Sink: db.Table("", "t")}); err != nil || !strings.HasPrefix(report.Effect, "create") {
 		t.Fatal(report.Effect, err)
 	}
-	if _, err := os.Stat(dir); err == nil {
-		t.Fatal("the directory was created")
+	for _, scope := range []batch.Scope{sqltest.Append, sqltest.Upsert("k")} {
+		db.Write(sqltest.Numbered(2_000, strings.Repeat("b", 2000))+"1,2,3\n", scope).Fails("line 2002")
+	}
+	db.Write("k\n1\n1\n", batch.Scope{Keys: []string{"k"}}).Fails("unique")
+	if left, _ := os.ReadDir(filepath.Dir(dir)); len(left) > 0 {
+		t.Fatalf("it left %v", left)
 	}
 	db.Write("v\n1\n", sqltest.Append).Succeeds()
+	if left, _ := os.ReadDir(dir); len(left) != 1 {
+		t.Fatalf("the directory holds %v", left)
+	}
+}
+
+func TestWritersTakeTurnsToCreateTheFile(t *testing.T) {
+	db := open(t)
+	var writers sync.WaitGroup
+	for i := range 8 {
+		writers.Go(func() {
+			text := []sqltest.Text{"k,v\n1,1\n", "k,v\n1,1\n1,2,3\n"}[i%2]
+			if err := db.Write(text, sqltest.Append).Err; (err != nil) != (i%2 == 1) {
+				t.Errorf("writer %d got %v", i, err)
+			}
+		})
+	}
+	writers.Wait()
+	db.Values(1, 1, 1, 1)
+}
+
+func TestAFileThatAppearsMeanwhileIsKept(t *testing.T) {
+	db := open(t)
+	tx := sqltest.Must(db.Table("", "u").Begin(t.Context(), schema.New(schema.Field{Name: "k", Type: schema.Int64.Type()}), sqltest.Upsert("k")))
+	db.Exec("CREATE TABLE t (v)", "INSERT INTO t VALUES (1)")
+	if err := errors.Join(tx.Commit(t.Context()), tx.Abort(t.Context())); !sqltest.IsTemporary(err) {
+		t.Errorf("got %v", err)
+	}
+	db.Values(1)
+}
+
+func TestTheLogOfADeletedFileIsNotPlayed(t *testing.T) {
+	old, path := open(t), filepath.Join(t.TempDir(), "a.db")
+	old.Exec("PRAGMA journal_mode = WAL", "CREATE TABLE t (v)", "INSERT INTO t VALUES (1)")
+	log := sqltest.Must(os.ReadFile(old.Value("SELECT file FROM pragma_database_list") + "-wal"))
+	if err := os.WriteFile(path+"-wal", log, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	db := sqltest.DB{T: t, Database: sqlite.OpenFile(path)}
+	db.Write("v\n2\n", sqltest.Append).Succeeds()
+	db.Values(2)
 }
 
 func TestAWriteProtectedFileIsASource(t *testing.T) {

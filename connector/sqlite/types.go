@@ -29,11 +29,13 @@ var dialect = &sqldb.Dialect{
 	},
 	MaxColumns: 2000,
 	Serial:     "INTEGER PRIMARY KEY",
-	// A table may ask to ignore or replace rows that conflict.
-	Insert:           "INSERT OR ABORT",
-	Update:           "UPDATE OR ABORT",
+	// A table may ask to ignore or replace rows that conflict. FAIL needs no journal
+	// for the statement, as ABORT would, and the whole write is rolled back anyway.
+	Insert:           "INSERT OR FAIL",
+	Update:           "UPDATE OR FAIL",
 	ListTables:       `SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name`,
 	DropTemporary:    "DROP TABLE",
+	TemporarySchema:  "temp",
 	ReadsBlockWrites: true,
 }
 
@@ -82,7 +84,7 @@ func describe(declared string) sqldb.Column {
 	kind, numeric := column.Type.Kind, affinity(declared) == schema.Decimal
 	switch {
 	case isSpelled(column.Type) && (kind != schema.Decimal || !numeric):
-		column.Compare, column.Spelled = fmt.Sprintf("%s(%%s, '%s')", spellingFunction, column.Type), true
+		column.Compare, column.Spelled = spelled(column.Type), true
 	case kind == schema.Bool || kind.IsNumber():
 		column.Compare = "%s"
 	case kind == schema.String || kind == schema.Null:

@@ -84,10 +84,15 @@ func Announce(ctx context.Context, target string, stored, merged schema.Schema) 
 			batch.Notify(ctx, batch.Notice{Topic: "new-column", Column: field.Name, Message: fmt.Sprintf(
 				"column %q is new to %s, and null in its older rows; --extra drop leaves it out", field.Name, target)})
 		case !field.Type.Equal(stored.Fields()[i].Type):
-			batch.Notify(ctx, batch.Notice{Topic: "widened", Column: field.Name, Message: fmt.Sprintf(
-				"column %q of %s was widened from %s to %s, as --widen allows", field.Name, target, stored.Fields()[i].Type, field.Type)})
+			AnnounceWidening(ctx, target, stored.Fields()[i], field.Type)
 		}
 	}
+}
+
+// AnnounceWidening gives notice that a stored column has another type now.
+func AnnounceWidening(ctx context.Context, target string, stored schema.Field, wider schema.Type) {
+	batch.Notify(ctx, batch.Notice{Topic: "widened", Column: stored.Name, Message: fmt.Sprintf(
+		"column %q of %s was widened from %s to %s, as --widen allows", stored.Name, target, stored.Type, wider)})
 }
 
 // Reshape converts rows for other columns, exactly or not at all. The caller

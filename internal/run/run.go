@@ -132,6 +132,7 @@ func prepare(ctx context.Context, job Job) (plan, error) {
 		p.request.Settled = p.request.Settled || settled
 	}
 	p.request.Settled = p.request.Settled || target.Settled || job.Rejects.inPlace(ctx)
+	p.request.Lasting = target.Founds
 	return p, nil
 }
 

@@ -69,8 +69,11 @@ func (c converter) allows(v any, to *schema.Field) bool {
 	if d, ok := v.(Decimal); ok {
 		from.Scale = d.Scale()
 	}
-	if c.inJSON && from.Kind == schema.String && schema.Decimal <= kind && kind <= schema.UUID {
-		return true
+	if text, ok := v.(string); ok && c.inJSON {
+		notFinite := text == "NaN" || text == "Infinity" || text == "-Infinity"
+		if schema.Decimal <= kind && kind <= schema.UUID || kind.IsFloat() && notFinite {
+			return true // JSON has no other way to spell it
+		}
 	}
 	return Allowed(from, *to, c.Reconcile)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/batch/batchtest"
+	"github.com/weft-data/weft/connector/memstore"
 	"github.com/weft-data/weft/internal/run"
 	"github.com/weft-data/weft/process"
 	"github.com/weft-data/weft/schema"
@@ -45,6 +46,20 @@ var writeCases = map[string]func(DB){
 		db.Write(row, Append).Succeeds()
 		db.Write(`{"o":5,"l":"5"}`, Append).Succeeds()
 		db.Equal(db.Holds(row, `{"o":5,"l":"5"}`), "o: json, l: json")
+	},
+	"nested values come back whole under their schema": func(db DB) {
+		fields := []schema.Field{{Name: "k", Type: schema.Int64.Type()}}
+		for i, t := range batchtest.ScalarTypes() {
+			record := schema.StructOf(schema.Field{Name: "a b", Type: t}, schema.Field{Name: "m", Type: schema.MapOf(schema.Int32.Type(), t)})
+			fields = append(fields, schema.Field{Name: fmt.Sprint("c", i), Type: schema.ListOf(record)})
+		}
+		rows := batchtest.Random(rand.New(rand.NewPCG(1, 2)), schema.New(fields...), 40)
+		defer rows.Release()
+		_, want := batchtest.Read(db, rows, batch.Request{})
+		db.Run(run.Job{Source: rows}).Succeeds()
+		var back memstore.Store
+		db.Run(run.Job{Source: db.Table("", "t"), Sink: &back, Processors: []batch.Processor{process.Conform{Schema: rows.Schema}}}).Succeeds()
+		db.Gives(&back, want...)
 	},
 	"names are text": func(db DB) {
 		table := db.Table("", "my t; `\"x\"` %s ?")
@@ -145,6 +160,26 @@ var writeCases = map[string]func(DB){
 		db.Equal(db.Holds(`{"f":1.0,"m":2.00,"d":"2026-03-14T00:00:00","e":null}`, `{"f":1.5,"m":4400000000000000.07,"d":"2026-03-15T09:00:00","e":7}`),
 			"f: float64, m: "+db.Read(db.Select("SELECT m FROM t")).Schema.Fields()[0].Type.String()+", d: datetime, e: int64")
 		db.Write("m\n0.25\n", Widen).Succeeds() // stays exact
+	},
+	"widening spares the columns that hold the new values": func(db DB) {
+		const columns = "k: int32, u: uint64, m: decimal(9,2), f: float32, at: datetime(ms), n: "
+		var types []batch.Processor
+		for column := range strings.SplitSeq(columns+"int16", ", ") {
+			name, typ, _ := strings.Cut(column, ": ")
+			types = append(types, Declare(name, typ, false))
+		}
+		db.Write("k,u,m,f,at,n\n1,1,1.5,0.1,2026-03-14 09:00:00,1\n", Append, types...).Succeeds()
+		scope := Upsert("k", "u", "m", "f", "at")
+		scope.Widen = true
+		db.Write("k,u,m,f,at,n\n1,1,1.500,0.1,2026-03-14 09:00:00,40000\n2,2,3,0.5,2026-03-14 09:00:00.5,2\n", scope, Declare("m", "decimal(20,3)", false)).Succeeds(`"n"`)
+		db.Equal(db.Holds(`{"k":1,"u":1,"m":1.50,"f":0.1,"at":"2026-03-14T09:00:00","n":40000}`, `{"k":2,"u":2,"m":3.00,"f":0.5,"at":"2026-03-14T09:00:00.5","n":2}`), columns+"int64")
+		db.Write("k\n3000000000\n", Widen).Succeeds("from int32 to int64")
+	},
+	"widening does not shorten durations": func(db DB) {
+		db.Write("v\nPT1S\n", Append, Declare("v", "duration(ms)", false)).Succeeds()
+		db.Write("v\nPT2S\n", Widen, Declare("v", "duration", false)).Succeeds()
+		db.Write("v\nPT0.000001S\n", Widen, Declare("v", "duration", false)).Fails("line 2")
+		db.Holds(`{"v":"PT1S"}`, `{"v":"PT2S"}`)
 	},
 	"widening keeps the column's contract": func(db DB) {
 		db.Exec("CREATE TABLE t (k INTEGER, v BIGINT DEFAULT 7 NOT NULL)", "CREATE INDEX by_v ON t (v)", "INSERT INTO t VALUES (1, 1)")
