@@ -3,7 +3,6 @@ package bigquery
 import (
 	"bytes"
 	"encoding/json"
-	"strconv"
 
 	bq "cloud.google.com/go/bigquery"
 	"github.com/apache/arrow-go/v18/arrow"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/connector/sqldb"
-	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 )
@@ -101,7 +99,7 @@ func changesJSON(text []byte) bool {
 func keepsValue(decoder *json.Decoder) bool {
 	token, err := decoder.Token()
 	if number, ok := token.(json.Number); ok {
-		return keepsNumber(number.String())
+		return sqldb.FitsWord(number)
 	}
 	opening, nests := token.(json.Delim)
 	if !nests {
@@ -121,12 +119,4 @@ func keepsValue(decoder *json.Decoder) bool {
 	}
 	_, err = decoder.Token()
 	return err == nil
-}
-
-// keepsNumber reports whether a number is a 64-bit integer, or comes back from a float.
-func keepsNumber(text string) bool {
-	_, notSigned := strconv.ParseInt(text, 10, 64)
-	_, notUnsigned := strconv.ParseUint(text, 10, 64)
-	_, notFloat := value.ParseFloat([]byte(text), 64)
-	return notSigned == nil || notUnsigned == nil || notFloat == nil
 }

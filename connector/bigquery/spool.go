@@ -52,6 +52,7 @@ func newSpool(ctx context.Context, columns bq.Schema, numbered bool) (*spool, er
 	if s.file, err = os.CreateTemp("", "weft-bigquery-*.parquet"); err != nil {
 		return nil, err
 	}
+	_ = os.Remove(s.file.Name()) // where an open file can go, not even a kill leaves it behind
 	if s.encoder, err = writer.Begin(ctx, s.file, carried); err != nil {
 		return nil, errors.Join(err, s.discard())
 	}
@@ -85,7 +86,8 @@ func (s *spool) discard() error {
 	if s.encoder, s.file = nil, nil; file == nil {
 		return nil
 	}
-	return errors.Join(file.Close(), os.Remove(file.Name()))
+	defer os.Remove(file.Name())
+	return file.Close()
 }
 
 // load sends the finished file to a table with the given columns. config says how.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	bq "cloud.google.com/go/bigquery"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/route"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/partition"
 )
@@ -137,19 +137,15 @@ func (t *Table) Partitions(ctx context.Context, scheme partition.Scheme) ([]batc
 		return nil, explain(t, err)
 	}
 	counts, err := s.count(ctx, scheme, nil)
-	var list []batch.Partition
-	for _, key := range slices.SortedFunc(maps.Keys(counts), partition.Key.Compare) {
-		list = append(list, batch.Partition{Key: key, Rows: counts[key]})
-	}
-	return list, explain(t, err)
+	return counts.List(scheme), explain(t, err)
 }
 
 // count returns the rows in each partition of a window, which may be nil. Without a
 // scheme, all are under the zero key.
-func (s *stored) count(ctx context.Context, scheme partition.Scheme, window partition.Window) (map[partition.Key]int64, error) {
+func (s *stored) count(ctx context.Context, scheme partition.Scheme, window partition.Window) (route.Tally, error) {
 	if scheme.IsZero() {
 		rows, err := s.queryNumber(ctx, statement{text: "SELECT COUNT(*)" + s.from()})
-		return map[partition.Key]int64{{}: rows}, err
+		return route.Tally{{}: rows}, err
 	}
 	column, err := partitionColumn(s.Schema, scheme)
 	if err != nil {
@@ -169,7 +165,7 @@ func (s *stored) count(ctx context.Context, scheme partition.Scheme, window part
 	if err != nil {
 		return nil, err
 	}
-	counts := map[partition.Key]int64{}
+	counts := route.Tally{}
 	for row, err := range eachRow(rows) {
 		if err != nil {
 			return nil, err
@@ -178,9 +174,7 @@ func (s *stored) count(ctx context.Context, scheme partition.Scheme, window part
 		if err != nil {
 			return nil, err
 		}
-		if !key.Null || scheme.Every == "" { // a null time is in no period
-			counts[key], _ = row[1].(int64)
-		}
+		counts[key], _ = row[1].(int64)
 	}
 	return counts, nil
 }

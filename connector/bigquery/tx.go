@@ -20,12 +20,12 @@ type tx struct {
 	scope   batch.Scope
 	spool   *spool
 	router  *route.Router // nil without a scheme
-	written map[partition.Key]int64
+	written route.Tally
 }
 
 // Begin implements [batch.Sink]. The rows must have passed the target's Prepare steps.
 func (t *Table) Begin(ctx context.Context, columns schema.Schema, scope batch.Scope) (batch.Tx, error) {
-	w := &tx{table: t, columns: columns, scope: scope, written: map[partition.Key]int64{}}
+	w := &tx{table: t, columns: columns, scope: scope, written: route.Tally{}}
 	c, err := w.prepare(ctx)
 	if err == nil && !scope.Scheme.IsZero() {
 		w.router, err = route.NewRouter(scope.Scheme, columns)
@@ -40,14 +40,7 @@ func (t *Table) Begin(ctx context.Context, columns schema.Schema, scope batch.Sc
 }
 
 func (w *tx) Write(_ context.Context, _ partition.Key, rows batch.Batch) error {
-	if w.router == nil {
-		w.written[partition.Key{}] += rows.NumRows()
-	} else {
-		groups := w.router.Group(rows.RecordBatch)
-		for _, run := range groups.Runs {
-			w.written[groups.Keys[run.Group]] += int64(run.End - run.Start)
-		}
-	}
+	w.written.Count(w.router, rows.RecordBatch)
 	return explain(w.table, w.spool.write(rows))
 }
 

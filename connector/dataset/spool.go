@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"cmp"
 	"os"
-	"slices"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"golang.org/x/sync/errgroup"
 
@@ -18,16 +18,14 @@ import (
 )
 
 // spoolBytes is how much the spool holds in memory. A spill takes twice as much again.
-var spoolBytes int64 = 32 << 20
+var spoolBytes int64 = 24 << 20
 
-const (
-	blockBytes  = 256 << 10 // reading keeps one block of each run in memory
-	gatherBytes = 4 << 20   // of one batch for an encoder
-)
+const blockBytes = 256 << 10 // reading keeps one block of each run in memory
 
 // spool sorts rows by partition through one file, whatever their number. Each
 // time its memory fills, it appends the rows as a run of blocks in the order of
 // their partitions. Reading the partitions in that order walks each run once.
+// The last run stays in memory, as one block.
 type spool struct {
 	stage storage.Stage
 	held  held
@@ -86,11 +84,7 @@ func (s *spool) spillIfFull() error {
 	if s.held.bytes < spoolBytes {
 		return nil
 	}
-	return s.startSpill()
-}
-
-func (s *spool) startSpill() error {
-	if err := s.spilling.Wait(); err != nil || s.held.records == nil {
+	if err := s.spilling.Wait(); err != nil {
 		return err
 	}
 	h := s.held
@@ -103,14 +97,29 @@ func (s *spool) startSpill() error {
 }
 
 func (s *spool) spill(h held) error {
-	all, err := vector.Concat(h.records)
-	if releaseAll(h.records); err != nil {
+	sorted, err := s.sort(h)
+	if err != nil {
 		return err
 	}
-	defer all.Release()
-	if err := s.create(all.Schema()); err != nil {
+	defer sorted.Release()
+	if err := s.create(sorted.Schema()); err != nil {
 		return err
 	}
+	blockRows := max(1, sorted.NumRows()*blockBytes/h.bytes)
+	s.runs = append(s.runs, run{firstBlock: s.blocks, blockRows: int32(blockRows)})
+	for start := int64(0); start < sorted.NumRows(); start += blockRows {
+		if err := lend(sorted.NewSlice(start, min(start+blockRows, sorted.NumRows())), s.writer.Write); err != nil {
+			return err
+		}
+		s.blocks++
+	}
+	return nil
+}
+
+// sort takes over held rows and returns them as the next run. It goes column by
+// column, so that what it picks from stays in the processor's cache.
+func (s *spool) sort(h held) (arrow.RecordBatch, error) {
+	defer releaseAll(h.records)
 	order := make([]int32, 0, h.rows)
 	for id, rows := range h.picks {
 		if id == len(s.extents) {
@@ -121,15 +130,21 @@ func (s *spool) spill(h held) error {
 			order = append(order, rows...)
 		}
 	}
-	blockRows := max(1, int64(h.rows)*blockBytes/h.bytes)
-	s.runs = append(s.runs, run{firstBlock: s.blocks, blockRows: int32(blockRows)})
-	for rows := range slices.Chunk(order, int(blockRows)) {
-		if err := lend(vector.Take(all, rows), s.writer.Write); err != nil {
-			return err
+	layout, parts := h.records[0].Schema(), make([]arrow.Array, len(h.records))
+	columns := make([]arrow.Array, layout.NumFields())
+	for c := range columns {
+		for i, record := range h.records {
+			parts[i] = record.Column(c)
 		}
-		s.blocks++
+		joined, err := array.Concatenate(parts, vector.Pool) // it overwrites all that it allocates
+		if err != nil {
+			return nil, err
+		}
+		columns[c] = vector.TakeArray(joined, order)
+		joined.Release()
+		defer columns[c].Release()
 	}
-	return nil
+	return array.NewRecordBatch(layout, columns, int64(len(order))), nil
 }
 
 func releaseAll(records []arrow.RecordBatch) {
@@ -159,48 +174,44 @@ func (s *spool) create(columns *arrow.Schema) error {
 }
 
 // seal ends the writing and begins the reading.
-func (s *spool) seal() (err error) {
-	if err := cmp.Or(s.startSpill(), s.spilling.Wait()); err != nil || s.file == nil {
+func (s *spool) seal() error {
+	if err := s.spilling.Wait(); err != nil {
 		return err
 	}
-	if err := cmp.Or(s.writer.Close(), s.buffer.Flush()); err != nil {
-		return err
+	if h := s.held; h.records != nil {
+		s.held = held{}
+		last, err := s.sort(h)
+		if err != nil {
+			return err
+		}
+		s.runs = append(s.runs, run{blockRows: int32(last.NumRows()), cached: last})
 	}
-	s.reader, err = ipc.NewFileReader(s.file)
+	if s.file == nil {
+		return nil
+	}
+	err := cmp.Or(s.writer.Close(), s.buffer.Flush())
+	if err == nil {
+		s.reader, err = ipc.NewFileReader(s.file, ipc.WithAllocator(vector.Pool))
+	}
 	return err
 }
 
 // read visits a partition's rows in the order in which they were added. It is
 // safe for concurrent use.
 func (s *spool) read(id int, visit visitor) error {
-	var gathered []arrow.RecordBatch
-	var size int64
-	defer func() { releaseAll(gathered) }()
-	deliver := func() error {
-		joined, err := vector.Concat(gathered)
-		if err != nil {
-			return err
-		}
-		releaseAll(gathered)
-		gathered, size = gathered[:0], 0
-		return lend(joined, visit)
-	}
 	for _, e := range s.extents[id] {
 		for e.start < e.end {
-			if size >= gatherBytes {
-				if err := deliver(); err != nil {
-					return err
-				}
-			}
 			rows, err := s.slice(e)
 			if err != nil {
 				return err
 			}
-			gathered, e.start = append(gathered, rows), e.start+int32(rows.NumRows())
-			size += rows.NumRows() * blockBytes / int64(s.runs[e.run].blockRows)
+			e.start += int32(rows.NumRows())
+			if err := lend(rows, visit); err != nil {
+				return err
+			}
 		}
 	}
-	return deliver()
+	return nil
 }
 
 // slice returns as much of an extent as lies in its first block.

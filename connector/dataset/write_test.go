@@ -16,8 +16,10 @@ import (
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/batch/batchtest"
 	"github.com/weft-data/weft/connector/dataset"
+	"github.com/weft-data/weft/internal/run"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/partition"
+	"github.com/weft-data/weft/process"
 	"github.com/weft-data/weft/schema"
 )
 
@@ -189,6 +191,21 @@ func TestNewColumnLeavesOlderFilesUntilWidened(t *testing.T) {
 	f.write(threeDays, scope)
 	f.expectFiles(days...)
 	f.expect(within(f.daily("2026-03-01")), "at: date, v: int64, note: string", `{"at":"2026-03-01","v":1,"note":null}`)
+}
+
+func TestWidenRewritesNothingWhileValuesFit(t *testing.T) {
+	f := newFixture(t, "")
+	narrow := process.Conform{Partial: true, Schema: schema.New(schema.Field{Name: "v", Type: schema.Int16.Type()})}
+	_, err := run.Run(t.Context(), run.Job{Source: threeDays, Sink: f.Dataset, Scope: f.daily(""), Processors: []batch.Processor{narrow}})
+	f.must(err)
+	scope := f.daily("")
+	scope.Widen = true
+	if report := f.write("at,v\n2026-03-04,4\n", scope); len(report.Notices) > 0 {
+		t.Errorf("got the notices %v", report.Notices)
+	}
+	f.expect(within(f.daily("2026-03-04")), "at: date, v: int16", `{"at":"2026-03-04","v":4}`)
+	f.write("at,v\n2026-03-05,40000\n", scope)
+	f.expect(within(f.daily("2026-03-04")), "at: date, v: int64", `{"at":"2026-03-04","v":4}`)
 }
 
 func TestCrashWhileWidening(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -131,12 +130,8 @@ func hasLongNumber(text []byte) bool {
 		if err != nil {
 			return false
 		}
-		if number, ok := token.(json.Number); ok {
-			_, notSigned := number.Int64()
-			_, notUnsigned := strconv.ParseUint(string(number), 10, 64)
-			if _, inexact := value.ParseFloat([]byte(number), 64); notSigned != nil && notUnsigned != nil && inexact != nil {
-				return true
-			}
+		if number, ok := token.(json.Number); ok && !sqldb.FitsWord(number) {
+			return true
 		}
 	}
 }

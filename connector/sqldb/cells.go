@@ -3,6 +3,8 @@ package sqldb
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
+	"slices"
 
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/schema"
@@ -63,13 +65,19 @@ func (c *Cells) Blob(data []byte) { c.addBytes(blobCell, data) }
 // List adds a list.
 func (c *Cells) List(elements *Cells) { c.addBytes(listCell, elements.data) }
 
+// add stores the kind and the number's size in one byte, and then the number without
+// its leading zero bytes. It leaves capacity for a whole word, which cut relies on.
 func (c *Cells) add(kind cellKind, n int64) {
-	c.data = binary.AppendVarint(append(c.data, byte(kind)), n)
+	size := (bits.Len64(uint64(n)) + 7) / 8
+	end := len(c.data) + 1 + size
+	c.data = binary.LittleEndian.AppendUint64(append(c.data, byte(size<<4)|byte(kind)), uint64(n))[:end]
 }
+
+const wordBytes = 8
 
 func (c *Cells) addBytes(kind cellKind, data []byte) {
 	c.add(kind, int64(len(data)))
-	c.data = append(c.data, data...)
+	c.data = append(slices.Grow(c.data, len(data)+wordBytes), data...) // they may be cells too
 }
 
 type cell struct {
@@ -80,8 +88,9 @@ type cell struct {
 
 // cut reads the first cell of data and returns the rest.
 func (c *cell) cut(data []byte) []byte {
-	n, size := binary.Varint(data[1:])
-	c.kind, c.n, data = cellKind(data[0]), n, data[1+size:]
+	size := data[0] >> 4
+	n := binary.LittleEndian.Uint64(data[1:1+wordBytes]) & (1<<(8*size) - 1)
+	c.kind, c.n, data = cellKind(data[0]&0xF), int64(n), data[1+size:]
 	if c.kind < textCell {
 		return data
 	}

@@ -2,8 +2,10 @@ package sqldb
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -175,6 +177,14 @@ func NoNegativeZero() Limit {
 	limit := FloatLimit("stores -0.0 as 0.0", func(f float64) bool { return f == 0 && math.Signbit(f) })
 	limit.Harmless = true
 	return limit
+}
+
+// FitsWord reports whether a number in JSON is a 64-bit integer, or comes back from a float.
+func FitsWord(number json.Number) bool {
+	_, notSigned := number.Int64()
+	_, notUnsigned := strconv.ParseUint(string(number), 10, 64)
+	_, notFloat := value.ParseFloat([]byte(number), 64)
+	return notSigned == nil || notUnsigned == nil || notFloat == nil
 }
 
 // Each applies a limit to the elements of a list.

@@ -13,23 +13,10 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-// tally counts rows by partition.
-type tally map[partition.Key]int64
-
-func (t tally) add(groups route.Groups) {
-	rows := make([]int64, len(groups.Keys))
-	for _, run := range groups.Runs {
-		rows[run.Group] += int64(run.End - run.Start)
-	}
-	for group, key := range groups.Keys {
-		t[key] += rows[group]
-	}
-}
-
 // census is what some partitions of a table hold.
 type census struct {
 	column Column
-	rows   tally
+	rows   route.Tally
 	// texts holds their values when times are stored as plain text, which only
 	// Weft can place in periods.
 	texts map[partition.Key]bool
@@ -40,7 +27,7 @@ func (s *stored) count(ctx context.Context, scheme partition.Scheme, keys []part
 	if c.column, err = s.column(scheme.Column); err != nil {
 		return c, err
 	}
-	c.rows = tally{}
+	c.rows = route.Tally{}
 	wanted := partition.Window(keys).Set()
 	err = s.scan(ctx, c.column, s.covering(c.column, scheme, keys), func(one schema.Schema) (func(batch.Batch) error, error) {
 		if one.Fields()[0].Type.Kind == schema.String && scheme.Every != "" {
@@ -50,7 +37,7 @@ func (s *stored) count(ctx context.Context, scheme partition.Scheme, keys []part
 		router, err := route.NewRouter(scheme, one)
 		return func(rows batch.Batch) error {
 			groups := router.Group(rows.RecordBatch)
-			c.rows.add(groups)
+			c.rows.Add(groups)
 			for _, run := range groups.Runs {
 				if c.texts != nil && wanted[groups.Keys[run.Group]] {
 					c.addTexts(vector.Text(one.Fields()[0].Type, rows.Column(0)), run)
@@ -70,7 +57,7 @@ func (c census) addTexts(text vector.Formatter, run route.Run) {
 
 // clearPartitions applies the rules of a partitioned write, and deletes the rows
 // that it replaces.
-func (s *stored) clearPartitions(ctx context.Context, scope batch.Scope, written tally) error {
+func (s *stored) clearPartitions(ctx context.Context, scope batch.Scope, written route.Tally) error {
 	keys := scope.Touched(slices.Collect(maps.Keys(written)))
 	if len(keys) == 0 {
 		return nil

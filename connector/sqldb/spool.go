@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"sync"
 )
 
 // chunk is the cells of consecutive rows.
@@ -15,7 +17,21 @@ type chunk struct {
 	first int64 // the number of rows before it
 }
 
-const chunkBytes = 512 << 10
+const (
+	chunkBytes = 512 << 10
+	chunkRoom  = chunkBytes + chunkBytes/16 // for its last row
+)
+
+// idleChunks spares the garbage collector the chunks that are done with.
+var idleChunks = sync.Pool{New: func() any { return new([chunkRoom]byte) }}
+
+func newChunkData() []byte { return idleChunks.Get().(*[chunkRoom]byte)[:0] }
+
+func (c chunk) free() {
+	if cap(c.data) == chunkRoom {
+		idleChunks.Put((*[chunkRoom]byte)(c.data[:chunkRoom]))
+	}
+}
 
 // chunks returns a function that reads a cursor a chunk at a time, up to io.EOF.
 func chunks(cursor Cursor) func() (chunk, error) {
@@ -24,7 +40,7 @@ func chunks(cursor Cursor) func() (chunk, error) {
 	return func() (_ chunk, err error) {
 		var cells Cells
 		if more && read > 0 { // a result of one chunk is mostly tiny
-			cells.data = make([]byte, 0, chunkBytes+chunkBytes/16)
+			cells.data = newChunkData()
 		}
 		first := read
 		for more && len(cells.data) < chunkBytes {
@@ -60,6 +76,7 @@ func (s *spool) add(c chunk) (err error) {
 		s.held = append(s.held, c)
 		return nil
 	}
+	defer c.free()
 	if s.file == nil {
 		if s.file, err = os.CreateTemp("", "weft-rows-*"); err != nil {
 			return spoolError(err)
@@ -92,7 +109,7 @@ func (s *spool) next() (c chunk, err error) {
 	if err := binary.Read(rest, binary.NativeEndian, &header); err != nil {
 		return chunk{}, err // io.EOF after the last chunk
 	}
-	c = chunk{make([]byte, header.Size), int(header.Rows), header.First}
+	c = chunk{slices.Grow(newChunkData(), int(header.Size)+wordBytes)[:header.Size], int(header.Rows), header.First}
 	s.read += int64(binary.Size(header)) + header.Size
 	_, err = io.ReadFull(rest, c.data)
 	return c, spoolError(err)

@@ -33,7 +33,7 @@ func newStorer(t, declared schema.Type) storer {
 	case kind == schema.List:
 		return listStorer(newStorer(t.Elem(), declared.Elem()))
 	case kind == schema.String:
-		return textStorer(declared, func(c *cell) bool { return c.kind != intCell && c.kind != floatCell && c.kind != blobCell }, (*cell).appendText)
+		return stringStorer(declared)
 	case kind == schema.Any:
 		return textStorer(declared, func(*cell) bool { return true }, (*cell).appendJSON)
 	case kind == schema.JSON:
@@ -213,6 +213,17 @@ func storeBytes(column *vector.Column, c *cell) error {
 
 func isJSON(c *cell) bool {
 	return c.kind == intCell || c.kind == floatCell && math.Abs(c.float()) <= math.MaxFloat64 || json.Valid(c.text())
+}
+
+func stringStorer(declared schema.Type) storer {
+	others := textStorer(declared, func(c *cell) bool { return c.kind != intCell && c.kind != floatCell && c.kind != blobCell }, (*cell).appendText)
+	return func(column *vector.Column, c *cell) error {
+		if c.kind != textCell || !utf8.Valid(c.bytes) {
+			return others(column, c)
+		}
+		column.AppendBytes(c.bytes)
+		return nil
+	}
 }
 
 func textStorer(declared schema.Type, takes func(*cell) bool, spell func(*cell, []byte, schema.Type) []byte) storer {

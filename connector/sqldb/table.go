@@ -196,7 +196,7 @@ func (s *stored) open(ctx context.Context, columns []Column, where condition, re
 		if err != nil {
 			return nil, nil, err
 		}
-		if err := errors.Join(r.survey(ctx, cursor, at, func(chunk) error { return nil }), cursor.Close()); err != nil {
+		if err := errors.Join(r.survey(ctx, cursor, at, func(c chunk) error { c.free(); return nil }), cursor.Close()); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -26,7 +26,7 @@ type tx struct {
 	stop   context.CancelFunc // interrupts the loader
 
 	router  *route.Router // nil unless partitions are counted
-	written tally
+	written route.Tally
 	had     int64 // in the whole table, where that matters
 	ended   bool
 }
@@ -38,7 +38,7 @@ func (t *Table) Begin(ctx context.Context, input schema.Schema, scope batch.Scop
 	if err != nil {
 		return nil, t.explain(ctx, err)
 	}
-	w := &tx{target: &target{stored: &stored{Table: t, session: session}, scope: scope}, input: input, written: tally{}}
+	w := &tx{target: &target{stored: &stored{Table: t, session: session}, scope: scope}, input: input, written: route.Tally{}}
 	if err := w.begin(ctx); err != nil {
 		return nil, errors.Join(t.explain(ctx, err), w.Abort(ctx))
 	}
@@ -146,11 +146,7 @@ func (w *tx) Write(ctx context.Context, _ partition.Key, rows batch.Batch) error
 		return w.explain(ctx, errEnded)
 	}
 	w.watchWidenings(rows)
-	if w.router != nil {
-		w.written.add(w.router.Group(rows.RecordBatch))
-	} else {
-		w.written[partition.Key{}] += rows.NumRows()
-	}
+	w.written.Count(w.router, rows.RecordBatch)
 	return w.explain(ctx, w.loader.Write(rows))
 }
 

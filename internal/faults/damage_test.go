@@ -8,7 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/connector/files"
+	"github.com/weft-data/weft/connector/sqlite"
 	"github.com/weft-data/weft/internal/parallel"
 	"github.com/weft-data/weft/internal/run"
 )
@@ -22,10 +24,10 @@ func encode(t *testing.T, extension string) []byte {
 	return file.Bytes()
 }
 
-// Parquet and Arrow have tests like this one in their own packages.
-func TestDamagedArchivesGiveAllRowsOrAnError(t *testing.T) {
+func TestDamagedFilesGiveAllRowsOrAnError(t *testing.T) {
 	watchLeaks(t)
-	for _, extension := range []string{"csv.gz", "jsonl.zst", "xlsx"} {
+	// Without a checksum over all its bytes, a changed file can hold other values.
+	for extension, summed := range map[string]bool{"csv.gz": true, "jsonl.zst": true, "xlsx": true, "parquet": false, "arrow": false} {
 		name, whole := "in."+extension, encode(t, extension)
 		read := func(file []byte) (string, error) {
 			var out strings.Builder
@@ -35,19 +37,20 @@ func TestDamagedArchivesGiveAllRowsOrAnError(t *testing.T) {
 			err := perform(parallel.WithThreads(t.Context(), 1), run.Job{Source: source, Sink: sink})
 			return out.String(), err
 		}
-		want, cases := must(read(whole)), 0
+		want := must(read(whole))
 		for at := 0; at < len(whole); at += 1 + len(whole)/1000 {
 			if _, err := read(whole[:at]); err == nil || !strings.Contains(err.Error(), name) {
 				t.Errorf("%s cut to %d bytes gave the error %v", name, at, err)
 			}
 			changed := bytes.Clone(whole)
 			changed[at] ^= 1 << (at % 8)
-			if got, err := read(changed); err == nil && got != want || err != nil && !strings.Contains(err.Error(), name) {
+			got, err := read(changed)
+			short := strings.Count(got, "\n") < strings.Count(want, "\n")
+			if err == nil && (short || summed && got != want) || err != nil && !strings.Contains(err.Error(), name) {
 				t.Errorf("%s changed at byte %d gave %d of %d bytes and the error %v", name, at, len(got), len(want), err)
 			}
-			cases += 2
+			totals.damaged.Add(2)
 		}
-		t.Logf("%s: %d damaged files", name, cases)
 	}
 }
 
@@ -69,6 +72,7 @@ func TestACutFileFailsTheCommand(t *testing.T) {
 		p, name, whole := onDisk(t), "in."+extension, encode(t, extension)
 		check(os.WriteFile(p.name(name), whole[:len(whole)-3], 0o666))
 		expectRefusal(t, p.dir, exitFailed, name, "copy", name, "out.csv", "--rejects", "rejects.jsonl")
+		totals.damaged.Add(1)
 	}
 }
 
@@ -85,16 +89,49 @@ func TestAFullDeviceFailsTheCommand(t *testing.T) {
 	expectRefusal(t, p.dir, exitFailed, "no space left", "copy", "bad.csv", "out.csv", "--rejects", full)
 }
 
+// A limit on the size of files stands in for a disk that fills up.
+func TestAFullDiskLeavesEveryKindOfDestinationAsItWas(t *testing.T) {
+	for name, destination := range map[string][]string{
+		"file":       {"old.jsonl"},
+		"dataset":    {"set", "--to", "csv", "--partition", "at:day", "--mode", "replace"},
+		"sqlite":     {"sqlite:old.db", "--table", "t", "--mode", "replace"},
+		"new sqlite": {"sqlite:new/new.db", "--table", "t"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, args := onDisk(t), append([]string{"copy", "in.csv"}, destination...)
+			if name != "new sqlite" {
+				p.restore(t.Context(), state{"in.csv": "=" + string(numbered(9, 9, "old"))})
+				weft(t, p.dir, args...)
+			}
+			check(os.WriteFile(p.name("in.csv"), []byte(numbered(5_000, 9, kibibyte)), 0o666))
+			before := p.files(t.Context())
+			t.Setenv(fileLimit, "200000")
+			expectRefusal(t, p.dir, exitFailed, "file too large", args...)
+			if changed := p.files(t.Context()).differences(before); changed != nil {
+				t.Errorf("it changed %q", changed)
+			}
+			t.Setenv(fileLimit, "")
+			weft(t, p.dir, args...)
+			totals.faults.Add(1)
+		})
+	}
+}
+
 func TestAClosedPipeFailsTheRun(t *testing.T) {
 	watchLeaks(t)
 	reader, writer, err := os.Pipe()
 	check(err)
 	defer writer.Close()
 	check(reader.Close())
-	for _, extension := range extensions {
-		sink := must(files.NewSink(files.SinkOptions{Formats: formats, Format: extension}, files.ToWriter("pipe", writer)))
-		if err := perform(t.Context(), run.Job{Source: numbered(20_000, 3, 1), Sink: sink}); err == nil || !strings.Contains(err.Error(), "broken pipe") {
-			t.Errorf("%s gave %v", extension, err)
+	text, table := numbered(20_000, 3, 1), sqlite.OpenFile(onDisk(t).name("a.db")).Table("", "t")
+	check(perform(t.Context(), run.Job{Source: text, Sink: table}))
+	for _, source := range []batch.Source{text, table} {
+		for _, extension := range extensions {
+			sink := must(files.NewSink(files.SinkOptions{Formats: formats, Format: extension}, files.ToWriter("pipe", writer)))
+			if err := perform(t.Context(), run.Job{Source: source, Sink: sink}); err == nil || !strings.Contains(err.Error(), "broken pipe") {
+				t.Errorf("%s gave %v", extension, err)
+			}
+			totals.faults.Add(1)
 		}
 	}
 }

@@ -3,7 +3,6 @@
 package faults_test
 
 import (
-	"context"
 	"hash/crc32"
 	"maps"
 	"math/rand/v2"
@@ -11,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -19,7 +20,9 @@ import (
 
 const killedRows, killedDays = 20_000, 10
 
-// victim is a write that is killed again and again, each time with other values.
+const exitInterrupted = 130
+
+// victim is a write that is killed or interrupted again and again, each time with other values.
 type victim struct {
 	destination []string
 	flags       []string // of the write alone
@@ -36,14 +39,16 @@ func TestKills(t *testing.T) {
 		"dataset":        {destination: []string{"set"}, flags: byDay, partitioned: true},
 		"dataset upsert": {destination: []string{"set"}, flags: slices.Concat(upsert, byDay[2:]), partitioned: true},
 		"sqlite":         {destination: []string{"sqlite:out.db", "--table", "t"}, flags: replace},
+		"sqlite by day":  {destination: []string{"sqlite:out.db", "--table", "t"}, flags: byDay},
 		"sqlite upsert":  {destination: []string{"sqlite:out.db", "--table", "t"}, flags: upsert},
 	} {
 		t.Run(name, v.run)
 	}
 	for _, d := range databases {
-		for name, flags := range map[string][]string{"by day": byDay, "upsert": upsert} {
+		for name, flags := range map[string][]string{"replace": replace, "by day": byDay, "upsert": upsert} {
 			t.Run(string(d.server)+" "+name, func(t *testing.T) {
-				victim{destination: []string{d.server.Address(t), "--table", d.newTable(t)}, flags: flags}.run(t)
+				table, _ := d.newTable(t)
+				victim{destination: []string{d.server.Address(t), "--table", table}, flags: flags}.run(t)
 			})
 		}
 	}
@@ -69,21 +74,34 @@ func (v victim) run(t *testing.T) {
 
 	held, began := prepare(0), time.Now()
 	weft(t, dir, args...)
-	span, tidy, killed := time.Since(began), tree(dir), 0
-	for version := 1; killed < 3 || *thorough && killed < 25; version++ {
-		next := prepare(version)
-		if v.killAfter(t, time.Duration(random.Int64N(int64(span))), dir, args) {
-			killed++
-			span += span / 16
-		} else {
-			span -= span / 4 // follows the length of a run, whatever the machine's load
+	span, tidy, version := time.Since(began), tree(dir), 0
+	strike := func(signal syscall.Signal, total *atomic.Int64, times int) {
+		for struck := 0; struck < times; {
+			version++
+			next := prepare(version)
+			if v.signalAfter(t, signal, time.Duration(random.Int64N(int64(span))), dir, args) {
+				struck++
+				total.Add(1)
+				span += span / 16
+			} else {
+				span -= span / 4 // follows the length of a run, whatever the machine's load
+			}
+			if left := tree(dir); signal == syscall.SIGINT && !slices.Equal(left, tidy) {
+				t.Fatalf("Ctrl-C left %q, want %q", left, tidy)
+			}
+			left := observe()
+			if torn := left.differences(held, next); torn != nil {
+				t.Fatalf("after the signal %q these are neither old nor new: %q", signal, torn)
+			}
+			held = left
 		}
-		left := observe()
-		if torn := left.differences(held, next); torn != nil {
-			t.Fatalf("after kill %d these are neither old nor new: %q", killed, torn)
-		}
-		held = left
 	}
+	interruptions, kills := 1, 2
+	if *thorough {
+		interruptions, kills = 10, 25
+	}
+	strike(syscall.SIGINT, &totals.interruptions, interruptions)
+	strike(syscall.SIGKILL, &totals.kills, kills)
 	want := prepare(-1)
 	if weft(t, dir, args...); !maps.Equal(observe(), want) {
 		t.Error("the rerun did not write every row")
@@ -91,23 +109,20 @@ func (v victim) run(t *testing.T) {
 	if left := tree(dir); !slices.Equal(left, tidy) {
 		t.Errorf("the rerun left %q, want %q", left, tidy)
 	}
-	t.Logf("%d kills", killed)
 }
 
-// killAfter reports whether the process was still running.
-func (v victim) killAfter(t *testing.T, delay time.Duration, dir string, args []string) bool {
-	ctx, kill := context.WithCancel(t.Context())
-	defer kill()
-	p := start(ctx, dir, args...)
-	defer time.AfterFunc(delay, kill).Stop()
+// signalAfter reports whether the signal ended the process.
+func (v victim) signalAfter(t *testing.T, signal syscall.Signal, delay time.Duration, dir string, args []string) bool {
+	p := start(t.Context(), dir, args...)
+	defer time.AfterFunc(delay, func() { _ = p.Process.Signal(signal) }).Stop() // it may have ended
 	code := p.exitCode()
-	if code > 0 {
-		t.Fatalf("after an earlier kill, the run ended with %d: %s", code, &p.stderr)
+	if code > 0 && (code != exitInterrupted || !strings.Contains(p.stderr.String(), "interrupted")) {
+		t.Fatalf("the run ended with %d: %s", code, &p.stderr)
 	}
-	if v.afterKill != nil {
+	if v.afterKill != nil && signal == syscall.SIGKILL {
 		v.afterKill()
 	}
-	return code < 0
+	return code != 0
 }
 
 // split sorts CSV rows into the units that are replaced at once.

@@ -8,8 +8,11 @@ import (
 	"bytes"
 	"context"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
+	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -20,14 +23,26 @@ import (
 
 var thorough = flag.Bool("thorough", false, "inject every fault on servers too, and kill more often; it takes minutes")
 
-const asCommand = "WEFT_TEST_AS_COMMAND"
+const (
+	asCommand = "WEFT_TEST_AS_COMMAND"
+	fileLimit = "WEFT_TEST_FILE_LIMIT" // the bytes past which the command can write no file
+)
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
+		if size := os.Getenv(fileLimit); size != "" {
+			var limit syscall.Rlimit
+			must(fmt.Sscan(size+" "+size, &limit.Cur, &limit.Max)) // their type depends on the system
+			check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
+		}
 		os.Exit(cli.Main(os.Args[1:]))
 	}
 	m.Run()
+	fmt.Printf("%d faults injected, %d kills, %d interruptions, %d damaged files\n",
+		totals.faults.Load(), totals.kills.Load(), totals.interruptions.Load(), totals.damaged.Load())
 }
+
+var totals struct{ faults, kills, interruptions, damaged atomic.Int64 }
 
 // must is for the steps that set a test up.
 func must[T any](value T, err error) T {

@@ -5,25 +5,16 @@ package faults_test
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
-	"errors"
 	"net"
-	"net/url"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	_ "github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/weft-data/weft/batch"
-	"github.com/weft-data/weft/batch/batchtest"
-	"github.com/weft-data/weft/connector/mysql"
-	"github.com/weft-data/weft/connector/postgres"
-	"github.com/weft-data/weft/connector/sqldb"
+	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/internal/run"
 	"github.com/weft-data/weft/internal/testenv"
 	"github.com/weft-data/weft/storage/objstore"
@@ -106,75 +97,22 @@ func TestFaultsInAnObjectStore(t *testing.T) {
 }
 
 func TestAnObjectStoreGoesAway(t *testing.T) {
-	direct := inMinIO(t)
-	direct.restore(t.Context(), state{"out.csv": "=old\n"})
-	var flaky place
-	s := direct.sweep(t, func(ctx context.Context, _ place) error {
-		return perform(ctx, run.Job{Source: lateFraction, Sink: flaky.sink("out.csv")})
-	})
-	t.Setenv("AWS_ENDPOINT_URL_S3", "http://"+proxy(t, s.injector, testenv.MinIO.URL(t).Host))
-	flaky = openBucket(t, direct.dir)
-	// Only the answers get lost, since each fault costs the client's pauses between its attempts.
-	s.calls, s.manners, s.remote = []string{"receive"}, []manner{lasting, interrupt}, true
-	s.run(t)
-}
-
-// database is a server, with Weft's way to it and the driver's.
-type database struct {
-	server  testenv.Server
-	open    func(string) (*sqldb.Database, error)
-	connect func(*url.URL) (*sql.DB, error)
-}
-
-var databases = []database{
-	{testenv.Postgres, postgres.Open, func(u *url.URL) (*sql.DB, error) { return sql.Open("pgx", u.String()) }},
-	{testenv.MariaDB, mysql.Open, func(u *url.URL) (*sql.DB, error) {
-		return sql.Open("mysql", u.User.String()+"@tcp("+u.Host+")"+u.Path)
-	}},
-}
-
-// newTable returns the name of a table that is dropped after the test.
-func (d database) newTable(t *testing.T) string {
-	name, pool := newName(), must(d.connect(d.server.URL(t)))
-	t.Cleanup(func() {
-		_, err := pool.Exec("DROP TABLE IF EXISTS " + name)
-		check(errors.Join(err, pool.Close()))
-	})
-	return name
-}
-
-func TestADatabaseGoesAway(t *testing.T) {
-	scopes := map[string]batch.Scope{
-		"replace": {Mode: batch.Replace},
-		"upsert":  {Mode: batch.Upsert, Keys: []string{"k"}},
-		"window":  batchtest.ScopeOf(t, "at:day", "", "2026-03-01..2026-03-02"),
-	}
-	for _, d := range databases {
-		for name, scope := range scopes {
-			if *thorough || name == "window" {
-				t.Run(string(d.server)+" "+name, func(t *testing.T) { d.sweep(t, scope).run(t) })
-			}
-		}
-	}
-}
-
-func (d database) sweep(t *testing.T, scope batch.Scope) sweep {
-	watchLeaks(t)
-	in, name, location := &injector{}, d.newTable(t), d.server.URL(t)
-	direct := must(d.open(location.String())).Table("", name)
-	location.Host = proxy(t, in, location.Host)
-	flaky := must(d.open(location.String())).Table("", name)
-	return sweep{
-		injector: in, calls: []string{"send", "receive"}, manners: []manner{lasting, interrupt}, remote: true, slow: true,
-		reset: func() {
-			check(perform(t.Context(), run.Job{Source: numbered(6, 3, 1), Sink: direct, Scope: batch.Scope{Mode: batch.Replace, Keys: scope.Keys}}))
+	for name, job := range map[string]func(direct, flaky place) run.Job{
+		"writing": func(_, flaky place) run.Job { return run.Job{Source: lateFraction, Sink: flaky.sink("out.csv")} },
+		"reading": func(direct, flaky place) run.Job {
+			return run.Job{Source: flaky.source("in.csv", format.ReadOptions{}), Sink: direct.sink("out.csv")}
 		},
-		write: func(ctx context.Context) error {
-			return perform(ctx, run.Job{Source: numbered(9, 3, 2), Sink: flaky, Scope: scope})
-		},
-		observe: func() state {
-			_, rows := batchtest.Read(t, direct, batch.Request{})
-			return state{name: strings.Join(slices.Sorted(slices.Values(rows)), "\n")}
-		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			direct := inMinIO(t)
+			direct.restore(t.Context(), state{"in.csv": "=" + string(numbered(10_000, 3, 1)), "out.csv": "=old\n"})
+			var flaky place
+			s := direct.sweep(t, func(ctx context.Context, _ place) error { return perform(ctx, job(direct, flaky)) })
+			t.Setenv("AWS_ENDPOINT_URL_S3", "http://"+proxy(t, s.injector, testenv.MinIO.URL(t).Host))
+			t.Setenv("AWS_MAX_ATTEMPTS", "1") // saves the client's pauses
+			flaky = openBucket(t, direct.dir)
+			s.calls, s.manners, s.remote = []string{"send", "receive"}, []manner{lasting, interrupt}, direct.dir
+			s.run(t)
+		})
 	}
 }

@@ -41,8 +41,9 @@ type sweep struct {
 	reset   func() // brings the old state back
 	write   func(context.Context) error
 	observe func() state
-	// remote is set when the product cannot see the injected error itself.
-	remote bool
+	// remote is set when the product cannot see the injected error itself. An error
+	// must then hold this name of the place that failed.
+	remote string
 	// slow is set when only a thorough run can afford every call.
 	slow bool
 	// appends is set when a rerun is right only if nothing was written.
@@ -73,6 +74,7 @@ func (s sweep) run(t *testing.T) {
 			}
 		}
 	}
+	totals.faults.Add(int64(injected))
 	if t.Logf("%d faults injected", injected); injected == 0 {
 		t.Error("no fault struck")
 	}
@@ -103,13 +105,17 @@ func (s sweep) judge(ctx context.Context, f fault, failure error) error {
 	if panicked, ok := errors.AsType[*parallel.PanicError](failure); ok {
 		return fmt.Errorf("it panicked:\n%s", panicked.Stack)
 	}
-	if !s.remote && !strings.Contains(failure.Error(), f.manner.cause().Error()) {
-		return errors.New("the error hides its cause")
+	says := f.manner.cause().Error()
+	if s.remote != "" && f.manner != interrupt {
+		says = s.remote
+	}
+	if !strings.Contains(failure.Error(), says) || s.remote != "" && strings.Contains(failure.Error(), "\n") {
+		return fmt.Errorf("the error is not one line with %q", says)
 	}
 	if err := complain("these are neither old nor new", left.differences(s.before, s.after)); err != nil {
 		return err
 	}
-	if s.appends && strings.Contains(failure.Error(), "twice") {
+	if s.appends && (strings.Contains(failure.Error(), "twice") || strings.Contains(failure.Error(), "may or may not")) {
 		return nil
 	}
 	if err := s.write(ctx); err != nil {

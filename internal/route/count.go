@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/partition"
 )
@@ -20,7 +22,7 @@ func Count(ctx context.Context, source batch.Source, scheme partition.Scheme) ([
 	if err != nil {
 		return nil, err
 	}
-	grouper, counts := router.NewGrouper(), map[partition.Key]int64{}
+	grouper, counts := router.NewGrouper(), Tally{}
 	for rows, err := range stream.Batches() {
 		if err != nil {
 			return nil, err
@@ -28,17 +30,42 @@ func Count(ctx context.Context, source batch.Source, scheme partition.Scheme) ([
 		if len(rows.Rejected) > 0 {
 			return nil, &rows.Rejected[0]
 		}
-		groups := grouper.Group(rows.RecordBatch)
-		for _, run := range groups.Runs {
-			counts[groups.Keys[run.Group]] += int64(run.End - run.Start)
+		counts.Add(grouper.Group(rows.RecordBatch))
+	}
+	return counts.List(scheme), nil
+}
+
+// Tally counts rows by partition.
+type Tally map[partition.Key]int64
+
+// Add counts the rows of one batch.
+func (t Tally) Add(groups Groups) {
+	rows := make([]int64, len(groups.Keys))
+	for _, run := range groups.Runs {
+		rows[run.Group] += int64(run.End - run.Start)
+	}
+	for group, n := range rows {
+		if n > 0 {
+			t[groups.Keys[group]] += n
 		}
 	}
-	if scheme.Every != "" {
-		delete(counts, nullKey) // such rows are in no period
+}
+
+// Count adds a batch's rows under their partitions, or under the zero key if router is nil.
+func (t Tally) Count(router *Router, rows arrow.RecordBatch) {
+	if router == nil {
+		t[partition.Key{}] += rows.NumRows()
+	} else {
+		t.Add(router.Group(rows))
 	}
-	var partitions []batch.Partition
-	for _, key := range slices.SortedFunc(maps.Keys(counts), partition.Key.Compare) {
-		partitions = append(partitions, batch.Partition{Key: key, Rows: counts[key]})
+}
+
+// List returns the partitions in key order. A null time is in no period.
+func (t Tally) List(scheme partition.Scheme) (partitions []batch.Partition) {
+	for _, key := range slices.SortedFunc(maps.Keys(t), partition.Key.Compare) {
+		if !key.Null || scheme.Every == "" {
+			partitions = append(partitions, batch.Partition{Key: key, Rows: t[key]})
+		}
 	}
-	return partitions, nil
+	return partitions
 }

@@ -56,8 +56,8 @@ type Grouper struct {
 // NewGrouper returns a grouper that has met no partition.
 func (r *Router) NewGrouper() *Grouper {
 	g := &Grouper{Router: r, byText: map[string]int32{}, null: -1}
-	g.wall = calendar{Grouper: g, seen: map[int64]span{}}
-	g.instants = calendar{Grouper: g, seen: map[int64]span{}, zoned: true}
+	g.wall = calendar{Grouper: g, seen: map[int64][]span{}}
+	g.instants = calendar{Grouper: g, seen: map[int64][]span{}, zoned: true}
 	return g
 }
 

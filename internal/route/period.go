@@ -33,33 +33,46 @@ type calendar struct {
 	*Grouper
 	zoned  bool // the times are instants
 	latest span
-	seen   map[int64]span // by local hour or day
+	// seen holds, for each UTC hour or day, the periods that were met in it.
+	seen map[int64][]span
+	// recent spares shuffled rows the map. It is indexed by the same number's last bits.
+	recent [256]span
 }
 
 func (c *calendar) find(second int64) int32 {
-	if c.latest.contains(second) {
-		return c.latest.group
+	if !c.latest.contains(second) {
+		return c.lookUp(second)
 	}
-	return c.lookUp(second)
+	return c.latest.group
 }
 
 func (c *calendar) lookUp(second int64) int32 {
 	if second < firstSecond || second > lastSecond {
 		return c.ofNull()
 	}
-	t, slot := time.Unix(second, 0).UTC(), second-firstSecond
-	if c.zoned {
-		_, offset := t.In(c.scheme.Location()).Zone()
-		slot += int64(offset)
-	}
-	if slot /= secondsPerHour; c.scheme.Every != partition.Hour {
+	slot := (second - firstSecond) / secondsPerHour
+	if c.scheme.Every != partition.Hour {
 		slot /= 24
 	}
-	if c.latest = c.seen[slot]; !c.latest.contains(second) {
-		c.latest = c.spanAt(t)
-		c.seen[slot] = c.latest
+	recent := &c.recent[uint8(slot)]
+	if !recent.contains(second) {
+		*recent = c.recall(slot, second)
 	}
-	return c.latest.group
+	c.latest = *recent
+	return recent.group
+}
+
+func (c *calendar) recall(slot, second int64) span {
+	for _, known := range c.seen[slot] {
+		if known.contains(second) {
+			return known
+		}
+	}
+	found := c.spanAt(time.Unix(second, 0).UTC())
+	if found.contains(second) {
+		c.seen[slot] = append(c.seen[slot], found)
+	}
+	return found
 }
 
 func (c *calendar) spanAt(t time.Time) span {
