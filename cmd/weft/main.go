@@ -6,6 +6,7 @@ import (
 	_ "time/tzdata" // so that zones work on machines without a zone database
 
 	"github.com/weft-data/weft/internal/cli"
+	_ "github.com/weft-data/weft/internal/cli/gcpace" // from the start, since the libraries allocate as they load
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -66,11 +65,6 @@ func Main(args []string) int {
 	context.AfterFunc(ctx, stop) // a second signal kills
 	// A closed pipe must come as an error, so that staged files are removed.
 	signal.Ignore(syscall.SIGPIPE)
-	if os.Getenv("GOGC") == "" {
-		// The heap is mostly pooled buffers, which cost the collector nothing to
-		// scan, so collecting early halves the spare memory at no cost in time.
-		debug.SetGCPercent(40)
-	}
 
 	a := &app{console: newConsole(ctx)}
 	a.builder = pipeline.Builder{Catalog: newCatalog(), Stdin: os.Stdin, Stdout: a.stdout}

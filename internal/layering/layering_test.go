@@ -14,7 +14,7 @@ const module = "github.com/weft-data/weft"
 // directory tree, unless a longer entry names them.
 var layers = [][]string{
 	{"cmd", "bench", "examples", "docs", "internal/faults", "internal/layering"},
-	{"internal/cli"},
+	{"internal/cli", "internal/cli/gcpace"},
 	{"backfill"},
 	{"pipeline"},
 	{"config"},
