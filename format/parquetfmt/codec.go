@@ -45,26 +45,36 @@ var (
 // compressedBound is enough room for any codec's output.
 func compressedBound(size int) int { return size + size/4 + 128 }
 
-// compressPage returns src compressed, in room where the codec needs any.
-func compressPage(codec parquet.CompressionCodec, room, src []byte) ([]byte, error) {
+// compressPage returns the pieces of runs and plain compressed together, in room
+// where the codec needs any. It may use the spare capacity of runs.
+func compressPage(codec parquet.CompressionCodec, room, runs, plain []byte) ([][]byte, error) {
 	switch codec {
 	case parquet.Snappy:
-		return s2.EncodeSnappy(room, src), nil
+		size := binary.AppendUvarint(nil, uint64(len(runs)+len(plain)))
+		first := snappyPart(room, runs)
+		return [][]byte{size, first, snappyPart(first[len(first):cap(first)], plain)}, nil
 	case parquet.Zstd:
 		encoder, err := zstdEncoder()
 		if err != nil {
 			return nil, err
 		}
-		return encoder.EncodeAll(src, room[:0]), nil
+		return [][]byte{encoder.EncodeAll(append(runs, plain...), room[:0])}, nil
 	case parquet.Gzip:
 		out, w := bytes.NewBuffer(room[:0]), gzipWriters.Get().(*gzip.Writer)
 		defer gzipWriters.Put(w)
 		w.Reset(out)
-		_, err := w.Write(src)
+		_, err := w.Write(append(runs, plain...))
 		err = errors.Join(err, w.Close())
-		return out.Bytes(), err
+		return [][]byte{out.Bytes()}, err
 	}
-	return src, nil
+	return [][]byte{runs, plain}, nil
+}
+
+// snappyPart returns a block without its size, so that another part can follow it.
+func snappyPart(room, src []byte) []byte {
+	block := s2.EncodeSnappy(room, src)
+	_, header := binary.Uvarint(block)
+	return block[header:]
 }
 
 // decompressors fill dst, whose capacity is its length, and return the size of

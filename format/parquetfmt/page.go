@@ -9,7 +9,6 @@ import (
 	"math/bits"
 
 	"github.com/parquet-go/parquet-go/encoding/rle"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	parquet "github.com/parquet-go/parquet-go/format"
 
 	"github.com/weft-data/weft/internal/vector"
@@ -51,35 +50,41 @@ func (p *page) encode(codec parquet.CompressionCodec) error {
 	// Level and index encoders write their worst case before they trim it.
 	scratch := vector.Alloc(2*(len(p.repetitions)+len(p.definitions)) + len(p.values) + 256)
 	defer vector.Free(scratch)
-	body, err := p.appendBody(scratch[:0])
+	runs, plain, err := p.body(scratch[:0])
 	if err != nil {
 		return err
 	}
-	if compressedBound(len(body)) > math.MaxInt32 {
+	size := len(runs) + len(plain)
+	if compressedBound(size) > math.MaxInt32 {
 		return errors.New("a row is larger than a Parquet page can be")
 	}
-	p.free()
-	room := vector.Alloc(compressedBound(len(body)))
+	room := vector.Alloc(compressedBound(size))
 	defer vector.Free(room)
-	compressed, err := compressPage(codec, room, body)
+	pieces, err := compressPage(codec, room, runs, plain)
 	if err != nil {
 		return err
 	}
-	header, err := marshal(p.header(len(body), compressed))
+	h := p.header(size, pieces)
+	header, err := marshal(h)
 	if err != nil {
 		return err
 	}
-	p.encoded = append(append(vector.Alloc(len(header) + len(compressed))[:0], header...), compressed...)
-	p.uncompressedSize = len(header) + len(body)
+	encoded := append(vector.Alloc(len(header) + int(h.CompressedSize))[:0], header...)
+	for _, piece := range pieces {
+		encoded = append(encoded, piece...)
+	}
+	p.free()
+	p.encoded, p.uncompressedSize = encoded, len(header)+size
 	return nil
 }
 
-func (p *page) header(size int, compressed []byte) *pageHeader {
-	h := &pageHeader{
-		UncompressedSize: int32(size),
-		CompressedSize:   int32(len(compressed)),
-		CRC:              thrift.New(int32(crc32.ChecksumIEEE(compressed))),
+func (p *page) header(size int, compressed [][]byte) *pageHeader {
+	h, sum := &pageHeader{UncompressedSize: int32(size)}, uint32(0)
+	for _, piece := range compressed {
+		h.CompressedSize += int32(len(piece))
+		sum = crc32.Update(sum, crc32.IEEETable, piece)
 	}
+	h.CRC.Set(int32(sum))
 	if p.isDictionary {
 		h.Type = parquet.DictionaryPage
 		h.Dictionary.Set(parquet.DictionaryPageHeader{NumValues: int32(p.count), Encoding: parquet.Plain})
@@ -89,23 +94,24 @@ func (p *page) header(size int, compressed []byte) *pageHeader {
 	return h
 }
 
-func (p *page) appendBody(body []byte) ([]byte, error) {
-	body, err := appendLevels(body, p.repetitions, p.leaf.repeat)
-	if err != nil {
-		return nil, err
+// body returns the page in two parts: what is packed or in runs, which it builds
+// in scratch, and any plain values, which stay where they are.
+func (p *page) body(scratch []byte) (runs, plain []byte, err error) {
+	if runs, err = appendLevels(scratch, p.repetitions, p.leaf.repeat); err != nil {
+		return nil, nil, err
 	}
-	if body, err = appendLevels(body, p.definitions, p.leaf.present); err != nil {
-		return nil, err
+	if runs, err = appendLevels(runs, p.definitions, p.leaf.present); err != nil {
+		return nil, nil, err
 	}
 	switch {
 	case p.indexBits > 0:
-		body = append(body, byte(p.indexBits))
-		runs, err := (&rle.Encoding{BitWidth: p.indexBits}).EncodeInt32(body[len(body):], vector.View[int32](p.values))
-		return append(body, runs...), err
+		runs = append(runs, byte(p.indexBits))
+		indexes, err := (&rle.Encoding{BitWidth: p.indexBits}).EncodeInt32(runs[len(runs):], vector.View[int32](p.values))
+		return append(runs, indexes...), nil, err
 	case p.leaf.physical == parquet.Boolean:
-		return append(body, vector.PackBools(p.values)...), nil
+		return append(runs, vector.PackBools(p.values)...), nil, nil
 	}
-	return append(body, p.values...), nil
+	return runs, p.values, nil
 }
 
 // appendLevels consumes levels.

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -161,12 +162,43 @@ func storeDecimals(leaf *node, dst []byte, a arrow.Array, rows selection) error 
 
 func (p *page) appendTexts(texts vector.Texts, rows selection, n int) {
 	p.reserve(lengthBytes*n + len(texts.All()))
-	values := p.values
-	for i := range n {
-		text := texts.At(rows.at(i))
-		values = appendShort(binary.LittleEndian.AppendUint32(values, uint32(len(text))), text)
+	done := 0
+	if len(texts.All()) < longText*n {
+		p.values, done = appendShortTexts(p.values, texts, rows, n)
 	}
-	p.values = values
+	for i := done; i < n; i++ {
+		text := texts.At(rows.at(i))
+		p.values = append(binary.LittleEndian.AppendUint32(p.values, uint32(len(text))), text...)
+	}
+}
+
+// longText is the mean size from which a call to copy each text pays.
+const longText = 128
+
+// appendShortTexts copies by fixed moves, which overshoot. Dst has room and slack.
+// It stops at the first text that has no slack, and returns how many it did.
+func appendShortTexts(dst []byte, texts vector.Texts, rows selection, n int) (_ []byte, done int) {
+	type half = [slack / 2]byte
+	to, size := unsafe.Pointer(unsafe.SliceData(dst)), len(dst)
+	from, offsets, safe := unsafe.Pointer(unsafe.SliceData(texts.Data)), texts.Offsets, cap(texts.Data)-slack
+	for ; done < n; done++ {
+		row := rows.at(done)
+		end, start := int(offsets[row+1]), int(offsets[row])
+		if end >= safe {
+			break
+		}
+		*(*uint32)(unsafe.Add(to, size)) = uint32(end - start)
+		shifted := size + lengthBytes - start
+		for at := start; ; at += slack {
+			*(*half)(unsafe.Add(to, shifted+at)) = *(*half)(unsafe.Add(from, at))
+			*(*half)(unsafe.Add(to, shifted+at+slack/2)) = *(*half)(unsafe.Add(from, at+slack/2))
+			if at+slack >= end {
+				break
+			}
+		}
+		size = shifted + end
+	}
+	return dst[:size], done
 }
 
 // cutText splits the first byte array off values that are known to be well formed.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 	"unsafe"
@@ -62,25 +63,41 @@ func numberExtremes[T int8 | int32 | int64](plain []byte, flip, flipNegative T) 
 	return extremes{stored(key(least)), stored(key(greatest))}
 }
 
-// textExtremes needs slack after the values. Most are ruled out by their first word.
+// textExtremes needs slack after the values.
 func textExtremes(values []byte) extremes {
-	prefix := func(text []byte) uint64 {
-		return binary.BigEndian.Uint64(text[:8]) &^ (math.MaxUint64 >> (8 * uint(min(len(text), 8))))
-	}
-	least, _ := cutText(values)
-	greatest, low, high := least, prefix(least), prefix(least)
-	for start := 0; start < len(values); {
-		text, _ := cutText(values[start:])
-		start += lengthBytes + len(text)
-		switch word := prefix(text); {
-		case word <= low && bytes.Compare(text, least) < 0:
-			least, low = text, word
-		case word >= high && bytes.Compare(text, greatest) > 0:
-			greatest, high = text, word
+	least, rest := cutText(values)
+	greatest := least
+	for {
+		if rest = rest[skipBetween(rest, firstWord(least), firstWord(greatest)):]; len(rest) == 0 {
+			break
+		}
+		var text []byte
+		if text, rest = cutText(rest); bytes.Compare(text, least) < 0 {
+			least = text
+		} else if bytes.Compare(text, greatest) > 0 {
+			greatest = text
 		}
 	}
 	kept := func(text []byte) []byte { return append([]byte{}, text[:min(len(text), maxStatisticBytes+1)]...) }
 	return extremes{kept(least), kept(greatest)}
+}
+
+// firstWord sorts as the first 8 bytes of a text with slack do.
+func firstWord(text []byte) uint64 {
+	return bits.ReverseBytes64(*(*uint64)(unsafe.Pointer(unsafe.SliceData(text))) & keyMasks[min(uint(len(text)), 8)][0])
+}
+
+// skipBetween returns the size of the leading values that their first word rules out.
+func skipBetween(values []byte, low, high uint64) (skipped int) {
+	from := unsafe.Pointer(unsafe.SliceData(values))
+	for skipped < len(values) {
+		text := unsafe.Slice((*byte)(unsafe.Add(from, skipped+lengthBytes)), *(*uint32)(unsafe.Add(from, skipped)))
+		if word := firstWord(text); word <= low || word >= high {
+			break
+		}
+		skipped += lengthBytes + len(text)
+	}
+	return skipped
 }
 
 func fixedExtremes(leaf *node, values []byte) extremes {
