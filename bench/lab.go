@@ -1,23 +1,23 @@
 package main
 
 import (
-	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-
-	"github.com/weft-data/weft/bench/shapes"
 )
 
 // lab is the working directory with its tools and inputs.
 type lab struct {
-	dir       string
-	megabytes int
-	fixedRows int
-	seed      uint64
-	alone     bool
+	dir    string
+	seed   uint64
+	runs   int
+	alone  bool
+	matrix matrix
+
+	size size     // of the job at hand
+	used []string // its inputs
 
 	weftPath, pythonPath, duckdbPath, peersPath string
 }
@@ -57,48 +57,6 @@ func execute(program string, args ...string) string {
 		log.Fatalf("%s: %v\n%s", command, err, &errors)
 	}
 	return strings.TrimSpace(string(out))
-}
-
-func (l *lab) rows(shape shapes.Shape) int {
-	if l.fixedRows > 0 {
-		return l.fixedRows
-	}
-	return l.megabytes * 1_000_000 / shape.RowBytes
-}
-
-// input returns a generated file of the chosen size, in any format.
-func (l *lab) input(shape shapes.Shape, extension string) string {
-	return l.inputOf(shape, l.rows(shape), extension)
-}
-
-// inputOf leaves conversions to the peers, so that no input favours Weft.
-func (l *lab) inputOf(shape shapes.Shape, rows int, extension string) string {
-	return l.cached(fmt.Sprintf("%s-%d-%d.%s", shape.Name, rows, l.seed, extension), func(path string) {
-		switch extension {
-		case shape.Format:
-			file, err := os.Create(path)
-			check(err)
-			check(shape.Write(file, rows, l.seed))
-			check(file.Close())
-		case "arrow":
-			execute(l.pythonPath, l.peersPath, "pyarrow", l.inputOf(shape, rows, "parquet"), path)
-		default:
-			l.query(copySQL(fmt.Sprintf("FROM '%s'", l.inputOf(shape, rows, shape.Format)), path))
-		}
-	})
-}
-
-// cached returns the named input, which build writes if it is missing.
-func (l *lab) cached(name string, build func(path string)) string {
-	path := filepath.Join(l.dir, "in", name)
-	if _, err := os.Stat(path); err != nil {
-		log.Print("making ", name)
-		unfinished := filepath.Join(l.dir, "in", "unfinished-"+name)
-		check(os.RemoveAll(unfinished))
-		build(unfinished)
-		check(os.Rename(unfinished, path))
-	}
-	return path
 }
 
 // output returns a path in the directory that is emptied before each comparison.

@@ -3,11 +3,9 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,43 +32,55 @@ type contender struct {
 	selfTimed bool
 	// before and after run untimed around each run, to reset and to check what DuckDB cannot read.
 	before, after func()
-}
-
-type result struct {
-	name    string
-	seconds float64
-	peakMiB int64
-	bytes   int64
+	// convert, if set, makes table from the output.
+	convert func()
 }
 
 // measure runs the contenders in turn, so that a slow spell hits them alike.
-func (l *lab) measure(c comparison, runs int) []result {
+// Smaller holds their results on the size before, if there was one.
+func (l *lab) measure(c comparison, smaller results) results {
 	check(os.RemoveAll(l.output("")))
 	check(os.MkdirAll(l.output(""), 0o777))
+	l.used = nil
 	contenders := c.contenders()
-	if l.alone {
-		contenders = contenders[:1]
+	fastest, known := smaller.fastestOther()
+	others := slices.DeleteFunc(contenders[1:], func(other contender) bool {
+		return l.alone || l.size.isHuge() && known && other.name != fastest.Name
+	})
+	contenders = contenders[:1+len(others)]
+	for i := range contenders {
+		contenders[i].selfTimed = contenders[i].selfTimed && !l.size.isTiny()
 	}
-	contenders[0].run() // untimed, so that every tool finds the input in the page cache
-	all := make([][]result, len(contenders))
-	for range runs {
-		for i, tool := range contenders {
-			all[i] = append(all[i], tool.run())
-		}
+	l.dropHugeInputs()
+	l.warmInputs()
+	if l.size.isHuge() {
+		return runInTurn(contenders, 1)
 	}
+	execute(l.weftPath, "version") // so that it is in the page cache too
+	measured := runInTurn(contenders, l.runs)
 	l.checkAgreement(c.name, contenders)
-	medians := make([]result, len(all))
-	for i, results := range all {
-		slices.SortFunc(results, bySeconds)
-		medians[i] = results[len(results)/2]
-		for _, r := range results {
-			medians[i].peakMiB = max(medians[i].peakMiB, r.peakMiB)
+	return measured
+}
+
+// runInTurn does not repeat a peer that took over twice as long as another.
+func runInTurn(contenders []contender, runs int) results {
+	all := make([]results, len(contenders))
+	medians := make(results, len(contenders))
+	for round := range runs {
+		fastest, _ := medians.fastestOther()
+		for i, tool := range contenders {
+			if round > 0 && i > 0 && medians[i].Seconds > 2*fastest.Seconds {
+				continue
+			}
+			all[i] = append(all[i], tool.run())
+			peak := max(medians[i].PeakMiB, all[i][len(all[i])-1].PeakMiB)
+			slices.SortFunc(all[i], bySeconds)
+			medians[i] = all[i][len(all[i])/2]
+			medians[i].PeakMiB = peak
 		}
 	}
 	return medians
 }
-
-func bySeconds(a, b result) int { return cmp.Compare(a.seconds, b.seconds) }
 
 func (c contender) run() result {
 	check(os.RemoveAll(c.output))
@@ -85,10 +95,10 @@ func (c contender) run() result {
 	if err := command.Run(); err != nil {
 		log.Fatalf("%s: %v\n%s", command, err, &errors)
 	}
-	r := result{name: c.name, seconds: time.Since(began).Seconds(), peakMiB: peakMiB(command.ProcessState), bytes: sizeOf(c.output)}
+	r := result{Name: c.name, Seconds: time.Since(began).Seconds(), PeakMiB: peakMiB(command.ProcessState), Bytes: sizeOf(c.output)}
 	if c.selfTimed {
 		var err error
-		r.seconds, err = strconv.ParseFloat(strings.TrimSpace(out.String()), 64)
+		r.Seconds, err = strconv.ParseFloat(strings.TrimSpace(out.String()), 64)
 		check(err)
 	}
 	if c.after != nil {
@@ -97,28 +107,16 @@ func (c contender) run() result {
 	return r
 }
 
-func sizeOf(path string) (bytes int64) {
-	if path == "" {
-		return 0
-	}
-	check(filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		info, err := entry.Info()
-		if err == nil {
-			bytes += info.Size()
-		}
-		return err
-	}))
-	return bytes
-}
-
 // checkAgreement compares a digest of every value, after casting to the types of Weft's output.
 func (l *lab) checkAgreement(job string, contenders []contender) {
 	weft := contenders[0]
 	if weft.table == "" || len(contenders) == 1 {
 		return
+	}
+	for _, c := range contenders {
+		if c.convert != nil {
+			c.convert()
+		}
 	}
 	var values []string
 	for column := range strings.Lines(l.query(fmt.Sprintf("SELECT column_name, column_type FROM (DESCRIBE FROM %s)", cmp.Or(weft.typedLike, weft.table)))) {
@@ -141,25 +139,4 @@ func (l *lab) checkAgreement(job string, contenders []contender) {
 			log.Fatalf("%s: the outputs differ: %s has rows|digest %s, and %s has %s", job, peer.name, got, weft.name, want)
 		}
 	}
-}
-
-const tableHeader = "| Job | Weft (s) | Beside (s) | Ratio | Weft (MiB) | Fastest other (MiB) | Size |\n|---|--:|---|--:|--:|--:|--:|"
-
-// tableRow gives the fastest other tool's time over Weft's, and Weft's output size over the first other's.
-func tableRow(job string, results []result) string {
-	weft, peers := results[0], results[1:]
-	if len(peers) == 0 {
-		return fmt.Sprintf("| %s | %.3g | | | %d | | |", job, weft.seconds, weft.peakMiB)
-	}
-	var times []string
-	for _, peer := range peers {
-		times = append(times, fmt.Sprintf("%s %.3g", peer.name, peer.seconds))
-	}
-	size := ""
-	if weft.bytes > 0 && peers[0].bytes > 0 {
-		size = fmt.Sprintf("%.2f", float64(weft.bytes)/float64(peers[0].bytes))
-	}
-	fastest := slices.MinFunc(peers, bySeconds)
-	return fmt.Sprintf("| %s | %.3g | %s | **%.2f** | %d | %d | %s |",
-		job, weft.seconds, strings.Join(times, ", "), fastest.seconds/weft.seconds, weft.peakMiB, fastest.peakMiB, size)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -10,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"time"
+
+	"github.com/weft-data/weft/bench/shapes"
 )
 
 // backfillDays makes the seconds of a backfill read as its milliseconds for each partition.
@@ -18,7 +19,10 @@ const backfillDays = 1000
 // backfillSuite sets a backfill of one-row partitions beside one run over the
 // same window. With so few rows, its time is the runner's overhead.
 func backfillSuite(l *lab) []comparison {
-	days := cmp.Or(l.fixedRows, backfillDays)
+	if l.size.isHuge() {
+		return nil
+	}
+	days := min(l.rows(shapes.Orders), backfillDays)
 	first := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 	day := func(i int) string { return first.AddDate(0, 0, i).Format(time.DateOnly) }
 	window := day(0) + ".." + day(days-1)
@@ -37,7 +41,7 @@ func backfillSuite(l *lab) []comparison {
 			output: output, table: fmt.Sprintf("read_parquet('%s/*/*.parquet')", output),
 		}
 	}
-	name := func(runner string) string { return fmt.Sprintf("backfill of %d one-row partitions %s", days, runner) }
+	name := func(runner string) string { return "backfill of one-row partitions " + runner }
 	comparisons := []comparison{{name("in the local pool"), func() []contender {
 		return []contender{contenderFor("Weft", "backfill"), contenderFor("one run", "run")}
 	}}}

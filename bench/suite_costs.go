@@ -8,7 +8,7 @@ import (
 	"github.com/weft-data/weft/bench/shapes"
 )
 
-// commandSuite is the commands that write no table, and the YAML interface.
+// commandSuite is the commands that write no table, and the other interfaces.
 func commandSuite(l *lab) []comparison {
 	beside := func(name, sql string, args func(input string) []string) comparison {
 		return comparison{"orders: " + name, func() []contender {
@@ -31,6 +31,13 @@ func commandSuite(l *lab) []comparison {
 			tools[0].command = []string{l.weftPath, "run", l.output("job.yaml")}
 			return tools
 		}},
+		{"orders: csv to parquet from Go", func() []contender {
+			input, program := l.input(shapes.Orders, "csv"), l.output("gocopy")
+			execute("go", "build", "-o", program, "./bench/gocopy")
+			tools := l.converters(input, "parquet")
+			tools[0].command = []string{program, input, tools[0].output}
+			return tools
+		}},
 	}
 }
 
@@ -46,22 +53,29 @@ func costSuite(l *lab) []comparison {
 			return []contender{harder, l.weftAs("plain", "parquet", plain())}
 		}}
 	}
-	edited := func(name, script string) string {
+	edited := func(name, filter string) string {
 		return l.cached(name+"-"+filepath.Base(plain()), func(path string) {
-			command := shell(script+` < "$1" > "$2"`, plain(), path)
-			execute(command[0], command[1:]...)
+			script(filter+` < "$1" > "$2"`, plain(), path)
 		})
 	}
-	saved := func(name, script string) comparison {
-		return cost(name, true, func() []string { return []string{edited(name, script)} })
+	saved := func(name, filter string) comparison {
+		return cost(name, true, func() []string { return []string{edited(name, filter)} })
+	}
+	late := cost("a type change in the last row", false, func() []string { return []string{edited("late", `sed '$s/^/x/'`)} })
+	oneThread := cost("one thread", true, func() []string { return []string{"--threads", "1", plain()} })
+	if l.size.isHuge() {
+		return []comparison{late, oneThread}
 	}
 	return []comparison{
+		late, oneThread,
 		cost("a declared schema", true, func() []string { return []string{"--schema", l.ordersSchema(), plain()} }),
 		cost("1% rejects", false, func() []string {
 			return []string{"--schema", l.ordersSchema(), "--rejects", l.output("rejects.jsonl"), edited("rejects", `awk 'NR % 100 == 0 { printf "x" } 1'`)}
 		}),
-		cost("a type change in the last row", false, func() []string { return []string{edited("late", `sed '$s/^/x/'`)} }),
-		cost("one thread", true, func() []string { return []string{"--threads", "1", plain()} }),
+		{"the disk alone: copying the CSV with a sync", func() []contender {
+			output := l.output("copy")
+			return []contender{{name: "dd", command: []string{"dd", "if=" + plain(), "of=" + output, "bs=1M", "conv=fsync"}, output: output}}
+		}},
 		saved("semicolons", `tr , ';'`),
 		saved("CRLF", `awk '{ printf "%s\r\n", $0 }'`),
 		saved("quote-all", `sed 's/,/","/g; s/.*/"&"/'`),

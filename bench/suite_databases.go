@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"log"
 	"net/url"
 	"os"
@@ -11,8 +10,6 @@ import (
 
 	"github.com/weft-data/weft/bench/shapes"
 )
-
-const databaseRows = 1_000_000
 
 // ordersColumns suits every database. Weft and the database's own client load the same table.
 const ordersColumns = `order_id bigint, part_id bigint, line bigint, quantity bigint, price double precision, discount double precision,
@@ -48,7 +45,7 @@ func (d database) loader(name string, command []string, rows int) contender {
 
 // databaseSuite sets Weft beside each database's own client.
 func databaseSuite(l *lab) []comparison {
-	rows := cmp.Or(l.fixedRows, databaseRows)
+	rows := l.rows(shapes.Orders)
 	input := func() string { return l.inputOf(shapes.Orders, rows, "csv") }
 	weft := func(d database) contender {
 		return d.loader("Weft", []string{l.weftPath, "copy", input(), d.location, "--table", "weft_bench"}, rows)

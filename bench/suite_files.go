@@ -2,11 +2,12 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/weft-data/weft/bench/shapes"
 )
+
+var formats = []string{"csv", "jsonl", "json", "parquet", "arrow"}
 
 func (l *lab) conversion(shape shapes.Shape, from, to string) comparison {
 	return comparison{fmt.Sprintf("%s: %s to %s", shape.Name, from, to), func() []contender {
@@ -22,26 +23,32 @@ func mainSuite(l *lab) (all []comparison) {
 	return all
 }
 
-// formatSuite is the text outputs on every shape, and every other pair of formats on one.
-func formatSuite(l *lab) (all []comparison) {
+// textSuite is Parquet to CSV and CSV to JSON Lines on every shape, or on one when they are huge.
+func textSuite(l *lab) (all []comparison) {
 	for _, shape := range shapes.All {
-		if shape.Format == "csv" {
+		switch {
+		case l.size.isHuge() && shape.Name != shapes.Orders.Name:
+		case shape.Format == "csv":
 			all = append(all, l.conversion(shape, "parquet", "csv"), l.conversion(shape, "csv", "jsonl"))
+		default: // nested, which the peers do not write as CSV
+			all = append(all, l.conversion(shape, "parquet", "jsonl"))
 		}
 	}
-	all = append(all, l.conversion(shapes.Events, "parquet", "jsonl"), l.conversion(shapes.Events, "jsonl", "jsonl"))
-	formats := []string{"csv", "jsonl", "json", "parquet", "arrow"}
+	return all
+}
+
+// formatSuite is every other pair of formats, on one shape.
+func formatSuite(l *lab) (all []comparison) {
 	for _, from := range formats {
 		for _, to := range formats {
 			switch from + " " + to {
-			case "csv parquet", "csv jsonl", "parquet csv": // above
-			case "json arrow", "arrow json": // no peer does it
+			case "csv parquet", "csv jsonl", "parquet csv": // in the suites above
 			default:
 				all = append(all, l.conversion(shapes.Orders, from, to))
 			}
 		}
 	}
-	return all
+	return append(all, l.conversion(shapes.Events, "jsonl", "jsonl"))
 }
 
 // streamSuite is the other ways in which bytes arrive, and a filter.
@@ -74,20 +81,6 @@ func (l *lab) piped(script, input string, tools ...contender) []contender {
 	return tools
 }
 
-func (l *lab) manyFiles(n int) string {
-	rows := max(1, l.rows(shapes.Orders)/n)
-	dir := l.cached(fmt.Sprintf("orders-%dx%d-%d", n, rows, l.seed), func(dir string) {
-		check(os.Mkdir(dir, 0o777))
-		for i := range n {
-			file, err := os.Create(filepath.Join(dir, fmt.Sprintf("%04d.csv", i)))
-			check(err)
-			check(shapes.Orders.Write(file, rows, l.seed+uint64(i)))
-			check(file.Close())
-		}
-	})
-	return filepath.Join(dir, "*.csv")
-}
-
 func (l *lab) filter(from string) comparison {
 	const columns, condition = "order_id,price,ship_date", "quantity > 45 and status = 'paid'"
 	return comparison{"orders: filter and select, " + from + " to parquet", func() []contender {
@@ -100,15 +93,21 @@ func (l *lab) filter(from string) comparison {
 	}}
 }
 
-// workbookSuite has no peer: it shows time and memory.
-func workbookSuite(l *lab) []comparison {
-	rows := min(200_000, l.rows(shapes.Orders))
-	text := func() string { return l.inputOf(shapes.Orders, rows, "csv") }
-	return []comparison{
-		{"orders: csv to xlsx", func() []contender { return []contender{l.weft("xlsx", text())} }},
-		{"orders: xlsx to parquet", func() []contender {
-			workbook := l.cached(filepath.Base(text())+".xlsx", func(path string) { execute(l.weftPath, "copy", text(), path) })
-			return []contender{l.weft("parquet", workbook), l.weftAs("Weft from csv", "parquet", text())}
-		}},
+// workbookSuite has no peer, since theirs are add-ons. It stops at 200,000 rows.
+func workbookSuite(l *lab) (all []comparison) {
+	if l.size.isHuge() {
+		return nil
 	}
+	rows := min(200_000, l.rows(shapes.Orders))
+	alone := func(from, to string, input func() string) comparison {
+		return comparison{"orders: " + from + " to " + to, func() []contender { return []contender{l.weft(to, input())} }}
+	}
+	workbook := func() string {
+		text := l.inputOf(shapes.Orders, rows, "csv")
+		return l.cached(filepath.Base(text)+".xlsx", func(path string) { execute(l.weftPath, "copy", text, path) })
+	}
+	for _, format := range formats {
+		all = append(all, alone(format, "xlsx", func() string { return l.inputOf(shapes.Orders, rows, format) }), alone("xlsx", format, workbook))
+	}
+	return append(all, alone("xlsx", "xlsx", workbook))
 }

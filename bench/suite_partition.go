@@ -32,12 +32,17 @@ func partitionSuite(l *lab) []comparison {
 		execute(l.weftPath, "copy", input, dir, "--partition", "day:day")
 		return dir
 	}
-	return []comparison{
+	writes := []comparison{
 		{"trips: into 30 days", func() []contender { return days(trips()) }},
 		{"trips: shuffled, into 30 days", func() []contender { return days(shuffled()) }},
 		{"trips: shuffled, into 10,000 partitions with 256 open files", func() []contender {
 			return []contender{l.partitioning("Weft", shell(`ulimit -n 256; exec "$@"`, l.weftPath, "copy", shuffled(), l.output("Weft"), "--partition", "cell")...)}
 		}},
+	}
+	if l.size.isTiny() || l.size.isHuge() { // the rest touch one day of many, whatever the size
+		return writes
+	}
+	return append(writes, []comparison{
 		{"trips: one day of a thousand, the others unreadable", func() []contender {
 			dir := thousand()
 			others, err := filepath.Glob(filepath.Join(dir, "*", "*"))
@@ -54,7 +59,7 @@ func partitionSuite(l *lab) []comparison {
 			execute(l.weftPath, "copy", dir, day, "--window", "2025-06-01")
 			return []contender{{name: "Weft", command: []string{l.weftPath, "copy", day, dir, "--window", "2025-06-01"}}}
 		}},
-	}
+	}...)
 }
 
 // partitioning is a command that writes a Hive-style directory of Parquet files.

@@ -37,7 +37,7 @@ func (l *lab) writing(name, extension string) contender {
 	switch c.table = "'" + c.output + "'"; extension {
 	case "arrow": // DuckDB cannot read it
 		c.table = "'" + c.output + ".parquet'"
-		c.after = func() { execute(l.pythonPath, l.peersPath, "pyarrow", c.output, c.output+".parquet") }
+		c.convert = func() { execute(l.pythonPath, l.peersPath, "pyarrow", c.output, c.output+".parquet") }
 	case "xlsx":
 		c.table = ""
 	}
@@ -80,4 +80,10 @@ func copySQL(query, output string) string {
 // shell returns a command that runs a script with the given arguments as $1, $2 and so on.
 func shell(script string, args ...string) []string {
 	return append([]string{"bash", "-c", "set -o pipefail; " + script, "bash"}, args...)
+}
+
+// script runs what [shell] returns.
+func script(text string, args ...string) {
+	command := shell(text, args...)
+	execute(command[0], command[1:]...)
 }

@@ -35,7 +35,14 @@ var (
 	// Places is mostly text in non-Latin scripts.
 	Places = Shape{"places", "csv", 96, places}
 
-	All = []Shape{Orders, Trips, Reviews, Wide, Events, Sensors, Survey, Places}
+	// Ledger has quoted text, signed amounts, times in milliseconds and CRLF.
+	Ledger = Shape{"ledger", "csv", 136, ledger}
+	// Metrics has epoch times, counters, and floats of every magnitude.
+	Metrics = Shape{"metrics", "csv", 115, metrics}
+	// Requests has URLs, escapes and two nested objects, spaced as Python writes JSON.
+	Requests = Shape{"requests", "jsonl", 340, requests}
+
+	All = []Shape{Orders, Trips, Reviews, Wide, Events, Sensors, Survey, Places, Ledger, Metrics, Requests}
 )
 
 // Write writes a table of the shape.
