@@ -6,8 +6,13 @@ import (
 	"github.com/weft-data/weft/internal/oscall"
 )
 
-// syncBytes is how much is written before it is worth a sync of its own.
-const syncBytes = 4 << 20
+const (
+	// syncBytes is how much is written before it is worth a sync of its own.
+	syncBytes = 4 << 20
+	// cachedBytes is how much of a file stays in the page cache for its next reader.
+	// The rest reuses the same memory, which is quicker and evicts nothing else.
+	cachedBytes = 256 << 20
+)
 
 // syncer syncs a file while it is being written, so that little is left for the
 // final sync. Starting write-back is not enough: a disk's own cache, or a virtual
@@ -29,7 +34,11 @@ func (s *syncer) wrote(file *os.File, n int) error {
 	}
 	done := make(chan error, 1)
 	s.unsynced, s.running = 0, done
-	go func() { done <- oscall.Sync(file) }()
+	go func() {
+		err := oscall.Sync(file)
+		dropCached(file, cachedBytes)
+		done <- err
+	}()
 	return nil
 }
 
