@@ -65,7 +65,7 @@ p.yaml, line 7: processors[0].every: expected a whole number, 0 or more
 p.yaml, line 7: processors[0].shuffle: expected true or false, found text
 p.yaml, line 8: processors[1].by[1]: expected text, found a list
 p.yaml, line 9: processors[2]: give a "type": one of sample
-p.yaml, line 10: processors[3]: expected a mapping, found text
+p.yaml, line 10: processors[3]: expected a mapping with a "type", found text
 p.yaml, line 11: sink.parameters.a: expected one value, found a list
 p.yaml, line 11: sink: give only one of url and url_env
 p.yaml, line 11: sink: the key "table_name" is missing

@@ -149,8 +149,8 @@ func (c *checker) value(option Option, node Node, path string) {
 		if c.expect(node.IsScalar(), node, path, "text") && option.Choices != nil && !slices.Contains(option.Choices, node.Text) {
 			c.fail(node, path, "%q is not allowed%s", node.Text, hint(node.Text, option.Choices))
 		}
-		if option.Type == URL && node.Line > 0 && strings.ContainsFunc(node.Text, unicode.IsControl) {
-			c.fail(node, path, `there is a control character in it: text with backslashes goes in single quotes, as in 'C:\temp'`)
+		if mistake := pathMistake(node); option.Type == URL && mistake != "" {
+			c.fail(node, path, "%s", mistake)
 		}
 	case Bool:
 		c.expect(node.IsBool(), node, path, "true or false")
@@ -163,9 +163,13 @@ func (c *checker) value(option Option, node Node, path string) {
 		if ok, _ := regexp.MatchString(variablePattern, node.Text); !ok || node.Kind != StringKind {
 			c.fail(node, path, "expected the name of an environment variable, such as WAREHOUSE_URL, and not its value")
 		}
-	case TextMap, ScalarMap, Mapping, Component:
+	case TextMap, ScalarMap, Mapping:
 		if c.expect(node.Kind == MappingKind, node, path, "a mapping") {
 			c.members(option, node, path)
+		}
+	case Component:
+		if c.expect(node.Kind == MappingKind, node, path, `a mapping with a "type"`) {
+			c.component(option, node, path)
 		}
 	}
 	if option.Check != nil && c.found == before {
@@ -173,16 +177,27 @@ func (c *checker) value(option Option, node Node, path string) {
 	}
 }
 
+// pathMistake spots a path that would be taken to the letter, although its writer
+// meant something else. One without a line has been through a shell.
+func pathMistake(path Node) string {
+	switch inFile := path.Line > 0; {
+	case strings.HasPrefix(strings.TrimPrefix(path.Text, "sqlite:"), "~/"):
+		return "~ does not stand for the home directory here: write the whole path, or ./~ for a directory of that name"
+	case inFile && (strings.Contains(path.Text, "${") || strings.HasPrefix(path.Text, "env:")):
+		return "variables are not filled in here: only keys such as connection_url_env name one"
+	case inFile && strings.ContainsFunc(path.Text, unicode.IsControl):
+		return `there is a control character in it: text with backslashes goes in single quotes, as in 'C:\temp'`
+	}
+	return ""
+}
+
 func (c *checker) members(option Option, node Node, path string) {
-	switch option.Type {
-	case Mapping:
+	if option.Type == Mapping {
 		c.mapping(option.Fields, node, path)
-	case Component:
-		c.component(option, node, path)
-	default:
-		for _, item := range node.Items {
-			c.expect(item.IsScalar() || item.Kind == NullKind && option.Type == ScalarMap, item, join(path, item.Key), "one value")
-		}
+		return
+	}
+	for _, item := range node.Items {
+		c.expect(item.IsScalar() || item.Kind == NullKind && option.Type == ScalarMap, item, join(path, item.Key), "one value")
 	}
 }
 

@@ -54,6 +54,8 @@ func separators(data []byte) (count int) {
 	return count
 }
 
+const quoteSigns = "put a value that starts with >, | or * in quotes"
+
 func syntaxProblem(err error) Problem {
 	load, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
@@ -66,6 +68,10 @@ func syntaxProblem(err error) Problem {
 	case strings.Contains(load.ContextMsg, "quoted scalar"):
 		problem.Line = load.ContextMark.Line
 		problem.Message += `: close the quote, and put text with backslashes in single quotes, as in 'C:\data'`
+	case strings.Contains(load.ContextMsg, "block scalar"), strings.Contains(problem.Message, "alias"), strings.Contains(problem.Message, "unknown anchor"):
+		problem.Message += ": " + quoteSigns
+	case strings.Contains(load.ContextMsg, "parsing a flow"):
+		problem.Message += ": close the bracket, and inside it put a value that has brackets of its own in quotes"
 	case strings.Contains(load.Message, "cannot start any token"):
 		problem.Message += ": indent with spaces, not tabs, put a value that starts with % or @ in quotes, and leave out ``` lines"
 	}
@@ -96,6 +102,9 @@ func (t *yamlTree) convert(from *yaml.Node, depth int) Node {
 	}
 	if from.Style&yaml.TaggedStyle != 0 && !slices.Contains(standardTags, from.ShortTag()) {
 		t.fail(from.Line, "the tag %s is not allowed: if it is text, put it in quotes", from.ShortTag())
+	}
+	if from.Style&(yaml.FoldedStyle|yaml.LiteralStyle) != 0 && from.Value == "" {
+		t.fail(from.Line, "a block of text is empty: %s", quoteSigns)
 	}
 	node := Node{Line: from.Line}
 	switch from.Kind {

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/weft-data/weft/document"
@@ -10,6 +11,9 @@ import (
 
 // Placeholder stands for the run's partition in a path.
 const Placeholder = "{partition}"
+
+// placeholderPattern finds what was meant as one, such as {date}.
+var placeholderPattern = regexp.MustCompile(`\{[a-z_]+\}`)
 
 // expandPath fills the placeholder in a component's "path". Where that takes a
 // list, each partition of the window adds a path.
@@ -33,7 +37,9 @@ func (a *assembly) expandPath(descriptor document.Descriptor, options document.N
 }
 
 func expand(path string, window partition.Window, several bool) ([]string, error) {
-	switch {
+	switch other := placeholderPattern.FindString(path); {
+	case other != "" && len(window) > 0 && !several && !strings.Contains(path, Placeholder):
+		return nil, fmt.Errorf("%s would be the same name for every partition: write %s in place of %s", path, Placeholder, other)
 	case !strings.Contains(path, Placeholder):
 		return []string{path}, nil
 	case len(window) == 0:

@@ -18,6 +18,7 @@ type flagValue struct {
 	flag
 	group string
 	given []string
+	off   bool // a switch was given as false
 	used  bool // it has found its place in the configuration
 }
 
@@ -38,10 +39,11 @@ func (v *flagValue) Set(text string) error {
 		return errors.New("the value is empty") // as an unset shell variable leaves it
 	case v.given != nil && !v.repeats && v.given[0] != text:
 		return errors.New("it was already given")
-	case v.value == "" && !document.Of(text).Bool(), v.given != nil && !v.repeats:
-		return nil
+	case v.value == "" && !document.Of(text).Bool():
+		v.off = true
+	case v.given == nil || v.repeats:
+		v.given = append(v.given, text)
 	}
-	v.given = append(v.given, text)
 	return nil
 }
 

@@ -61,6 +61,8 @@ func (s *section) move(flags ...string) {
 			key = strings.ReplaceAll(flag, "-", "_")
 		}
 		switch value := s.flags.get(flag); {
+		case value.off && value.given == nil && s.Has(key):
+			s.put(flag, key, document.Of(false))
 		case value.given == nil:
 		case !s.takes(key):
 			s.flagAt[s.path+"."+key] = flag
