@@ -52,6 +52,9 @@ func (d *decoding[T]) Bind(ctx context.Context, in schema.Schema) (batch.Step, e
 		batch.Notify(ctx, batch.Notice{Topic: "assumed-utc", Column: name, Message: fmt.Sprintf(
 			"column %q has times without a zone, which are taken in UTC; the tag option tz= names the zone", name)})
 	}
+	for _, absent := range decoder.Absent {
+		batch.Notify(ctx, batch.Notice{Topic: "absent-field", Column: absent.Path, Message: fmt.Sprintf("no row has the field %q: %s", absent.Path, absent.Remedy)})
+	}
 	return batch.Step{Schema: in, Apply: func(_ context.Context, b batch.Batch) (batch.Batch, error) {
 		return d.apply(decoder, b), nil
 	}}, nil

@@ -3,6 +3,7 @@ package weft
 import (
 	"context"
 	"io"
+	"sort"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/partition"
@@ -36,8 +37,8 @@ func (s *loopSink[T]) Bind(_ context.Context, in schema.Schema) (batch.Step, err
 
 func (s *loopSink[T]) apply(ctx context.Context, b batch.Batch) (batch.Batch, error) {
 	rows := b.RecordBatch.(decoded[T]).rows
-	if !s.setsAside {
-		rows = rows[:b.BeforeRejected()]
+	if !s.setsAside && len(b.Rejected) > 0 {
+		rows = rows[:beforeRejected(b)]
 	}
 	switch taken := s.feed(ctx, rows); {
 	case s.left:
@@ -47,6 +48,15 @@ func (s *loopSink[T]) apply(ctx context.Context, b batch.Batch) (batch.Batch, er
 	}
 	b.Retain()
 	return b, nil
+}
+
+// beforeRejected returns the number of rows that are known to precede every rejected one.
+func beforeRejected(b batch.Batch) int {
+	return sort.Search(int(b.NumRows()), func(row int) bool {
+		head := b.Head(row + 1)
+		defer head.Release()
+		return len(head.Rejected) > 0
+	})
 }
 
 // feed yields rows until the loop is over or the context ends, and says how many.

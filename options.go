@@ -1,9 +1,7 @@
 package weft
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -50,7 +48,11 @@ func Formats(registry *format.Registry) Option {
 
 // Process adds steps, such as those of package process, that run before all others.
 func Process(processors ...batch.Processor) Option {
-	return func(s *settings) { s.first = append(s.first, processors...) }
+	return func(s *settings) {
+		if s.first = append(s.first, processors...); slices.Contains(processors, nil) {
+			s.err = errors.Join(s.err, errors.New("a processor is nil"))
+		}
+	}
 }
 
 // Schema holds the rows to a schema: its columns, by name, in its order and types.
@@ -168,24 +170,12 @@ func configure(options []Option) *settings {
 
 // job returns all of the run but its source and sink.
 func (s *settings) job() (run.Job, error) {
-	if err := errors.Join(s.err, s.parseWindow(), s.parseMaxRejects(), s.checkChoices()); err != nil {
+	if err := errors.Join(s.err, s.parseWindow(), s.parseMaxRejects(), run.CheckChoices(s.scope)); err != nil {
 		return run.Job{}, err
 	}
 	job := run.Job{Processors: slices.Concat(s.first, s.conform(), s.filters), Scope: s.scope, Rejects: s.rejects}
 	job.AfterWindow = slices.DeleteFunc([]batch.Processor{s.selection, s.limit}, func(p batch.Processor) bool { return p == nil })
 	return job, nil
-}
-
-func (s *settings) checkChoices() error {
-	switch {
-	case slices.Contains(s.first, nil):
-		return errors.New("a processor is nil")
-	case !slices.Contains([]batch.Mode{batch.Append, batch.Replace, batch.Upsert}, cmp.Or(s.scope.Mode, batch.Append)):
-		return fmt.Errorf("the mode %q is not one of append, replace, upsert", s.scope.Mode)
-	case !slices.Contains([]batch.Extra{"", batch.DropExtra, batch.KeepExtra}, s.scope.Extra):
-		return fmt.Errorf("extra columns are to drop or keep, not to %q", s.scope.Extra)
-	}
-	return nil
 }
 
 func (s *settings) parseWindow() (err error) {

@@ -475,3 +475,20 @@ func TestReadTableKeepsEveryBatchOfTheLastAttempt(t *testing.T) {
 	check(t, err)
 	expectCSV(t, empty, "a,b\n")
 }
+
+func TestAFieldInAnotherStyleIsPointedOut(t *testing.T) {
+	path := file(t, "a.jsonl", `{"temp_max":1,"users":[{"id":1,"site_admin":true}]}`)
+	_, err := weft.Read[struct{ TempMax int }](t.Context(), path)
+	expectError(t, err, `weft:"temp_max"`)
+
+	type user struct {
+		ID        int
+		SiteAdmin *bool
+		Nickname  *string `weft:",optional"`
+	}
+	var report weft.Report
+	expectRead(t, path, []struct{ Users []user }{{[]user{{ID: 1}}}}, weft.ReportTo(&report))
+	if n := report.Notices; len(n) != 1 || n[0].Column != "Users.SiteAdmin" || !strings.Contains(n[0].Message, `weft:"site_admin"`) {
+		t.Errorf("the notices are %v", n)
+	}
+}

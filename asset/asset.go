@@ -100,8 +100,6 @@ func (a *Asset) check() error {
 		return a.explain(errors.New("it has no Func"))
 	case a.Strategy != Strict && a.Schema.Len() == 0:
 		return a.explain(errors.New("its Strategy needs a Schema"))
-	case !slices.Contains([]batch.Mode{"", batch.Append, batch.Replace, batch.Upsert}, a.Mode):
-		return a.explain(fmt.Errorf("the Mode %q is none of append, replace and upsert", a.Mode))
 	case a.Mode == batch.Upsert && len(a.Keys) == 0:
 		return a.explain(errors.New("an upsert needs Keys, the columns that identify a row"))
 	case slices.Contains(a.Destinations, nil):
@@ -109,7 +107,7 @@ func (a *Asset) check() error {
 	case slices.Contains(a.Upstream, nil):
 		return a.explain(errors.New("one of its Upstream assets is nil"))
 	}
-	return nil
+	return a.explain(run.CheckChoices(a.Scope(nil)))
 }
 
 func (a *Asset) explain(err error) error {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"sort"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -159,17 +158,6 @@ func (b Batch) Part(rows []int32) Batch {
 		part.Origin = subset{b.Origin, rows}
 	}
 	return part
-}
-
-// BeforeRejected returns the number of rows that are known to precede every rejected one.
-func (b Batch) BeforeRejected() int {
-	if len(b.Rejected) == 0 {
-		return int(b.NumRows())
-	}
-	if b.Origin == nil {
-		return 0
-	}
-	return sort.Search(int(b.NumRows()), func(row int) bool { return b.Rejected[0].compare(b.position(row)) <= 0 })
 }
 
 func (b Batch) position(row int) Position {

@@ -35,6 +35,18 @@ type MultiReader interface {
 	ReadAll(context.Context, []Input, Request) (Stream, error)
 }
 
+// Summarizer is a [Reader] of a format whose files describe themselves.
+type Summarizer interface {
+	// Summarize reads as little of the input as it can.
+	Summarize(context.Context, Input) (Summary, error)
+}
+
+// Summary is what a file says of itself.
+type Summary struct {
+	Rows     int64
+	Metadata map[string]string // as it was given to the writer
+}
+
 // Writer encodes one format. It never closes the output.
 type Writer interface {
 	Begin(context.Context, io.Writer, schema.Schema) (Encoder, error)

@@ -51,3 +51,29 @@ func (s settledStream) Close() error {
 	}
 	return s.closer()
 }
+
+// Then returns a settled stream with a step applied to each batch. Closing it closes the stream.
+func Then(ctx context.Context, stream Stream, step Step) Stream {
+	if step.Apply == nil {
+		return stream
+	}
+	return NewStream(step.Schema, func(yield func(Batch, error) bool) {
+		for rows, err := range stream.Batches() {
+			if err == nil {
+				rows, err = step.Apply(ctx, rows)
+			}
+			if err != nil {
+				yield(Batch{}, err)
+				return
+			}
+			if !lend(rows, yield) {
+				return
+			}
+		}
+	}, stream.Close)
+}
+
+func lend(b Batch, yield func(Batch, error) bool) bool {
+	defer b.Release()
+	return yield(b, nil)
+}

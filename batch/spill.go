@@ -174,8 +174,3 @@ func (s *spill) stream(ctx context.Context) (Stream, error) {
 		}
 	}, s.close), nil
 }
-
-func lend(b Batch, yield func(Batch, error) bool) bool {
-	defer b.Release()
-	return yield(b, nil)
-}

@@ -37,6 +37,15 @@ func (p *pass[E, P]) next() (Chunk[E, P], error) {
 // each yields work(chunk) for the chunks of a pass, as [parallel.Map] does.
 func each[E any, P Plan[E], Out any](ctx context.Context, p *pass[E, P], work func(Chunk[E, P]) (Out, error), release func(Out)) iter.Seq2[Out, error] {
 	return func(yield func(Out, error) bool) {
+		if len(p.ahead) == 1 && p.splitter == nil && len(p.inputs) == 0 { // a small input is not worth a goroutine
+			only, _ := p.next()
+			result, err := work(only)
+			if err == nil {
+				defer release(result)
+			}
+			yield(result, err)
+			return
+		}
 		for heavy := true; heavy; {
 			heavy = false
 			untilHeavy := func() (Chunk[E, P], error) {

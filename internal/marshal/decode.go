@@ -18,12 +18,17 @@ import (
 type Decoder struct {
 	// InUTC lists the columns of times without a zone that time.Time fields take in UTC.
 	InUTC []string
+	// Absent lists the fields of nested structs that no row has, though their tags do not expect that.
+	Absent []Absent
 
 	row    reflect.Type
 	from   schema.Schema
 	rules  value.Rules
 	fields []field
 }
+
+// Absent is a nested field that the input lacks.
+type Absent struct{ Path, Remedy string }
 
 // field is the plan for one field of a struct.
 type field struct {
@@ -57,6 +62,7 @@ func newDecoder(row reflect.Type, members []value.Member, from schema.Schema, re
 
 func (d *Decoder) plan(f *field, have schema.Type) (err error) {
 	f.typ = have
+	d.findAbsent(f.Name, f.Member, f.GoType, have)
 	if numbers := have.Kind.IsNumber() && f.Type.Kind.IsNumber(); numbers && !f.Open() && !have.Equal(f.Type) &&
 		(f.Typed || gotype.ShapeOf(gotype.Indirect(f.GoType)) == gotype.Scalar) {
 		to := f.Field
@@ -70,6 +76,28 @@ func (d *Decoder) plan(f *field, have schema.Type) (err error) {
 		f.bulk = compileBulkGet(f.typ, f.GoType)
 	}
 	return err
+}
+
+// findAbsent looks inside a member's Go type. Nested data leaves out its nulls, so an
+// absent field is no error there, but one that is always absent is probably misspelt.
+func (d *Decoder) findAbsent(path string, m *value.Member, t reflect.Type, have schema.Type) {
+	switch shape := gotype.ShapeOf(t); {
+	case m.Typed:
+	case shape == gotype.Pointer:
+		d.findAbsent(path, m, t.Elem(), have)
+	case shape == gotype.List && have.Kind == schema.List:
+		d.findAbsent(path, m, t.Elem(), have.Elem())
+	case shape == gotype.Struct && have.Kind == schema.Struct:
+		members, _ := value.Members(t) // they were checked with the row's
+		names := schema.Names(have.Fields)
+		for i, at := range schema.Match(schema.Names(value.MemberFields(members)), names) {
+			if inner := &members[i]; at >= 0 {
+				d.findAbsent(path+"."+inner.Name, inner, inner.GoType, have.Fields[at].Type)
+			} else if !inner.Optional {
+				d.Absent = append(d.Absent, Absent{path + "." + inner.Name, value.MissingRemedy(inner.Name, names)})
+			}
+		}
+	}
 }
 
 // CannotFail reports whether [Decoder.Decode] is sure to take every row of a record batch.

@@ -30,8 +30,6 @@ type attempt struct {
 	final bool
 }
 
-func newAttempt(job Job) *attempt { return &attempt{job: job} }
-
 func (a *attempt) listen(ctx context.Context) context.Context {
 	return batch.WithNotices(ctx, a.notices.add)
 }

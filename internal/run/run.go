@@ -31,7 +31,7 @@ type Job struct {
 
 // Run commits all of the job's rows or none. The report is valid in both cases.
 func Run(ctx context.Context, job Job) (Report, error) {
-	current := newAttempt(job)
+	current := &attempt{job: job}
 	_, err := parallel.Guard(func() (struct{}, error) { return struct{}{}, runAttempts(ctx, job, &current) })
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
@@ -57,7 +57,7 @@ func runAttempts(ctx context.Context, job Job, current **attempt) error {
 	if failure == nil || first.final || ctx.Err() != nil {
 		return failure
 	}
-	second := newAttempt(job)
+	second := &attempt{job: job}
 	second.target = plan.target
 	second.notices.addAll(plan.notices)
 	settled, err := stream.Settle(second.listen(ctx))
@@ -75,7 +75,7 @@ func runAttempts(ctx context.Context, job Job, current **attempt) error {
 // Plan does what Run does up to the first write: it settles the schema and asks
 // the sink what would happen. The report has no counts.
 func Plan(ctx context.Context, job Job) (Report, error) {
-	a := newAttempt(job)
+	a := &attempt{job: job}
 	_, err := parallel.Guard(func() (struct{}, error) {
 		ctx := a.listen(ctx)
 		plan, err := prepare(ctx, job)
@@ -134,6 +134,17 @@ func prepare(ctx context.Context, job Job) (plan, error) {
 	p.request.Settled = p.request.Settled || target.Settled || job.Rejects.inPlace(ctx)
 	p.request.Lasting = target.Founds
 	return p, nil
+}
+
+// CheckChoices refuses a scope whose mode, or whose word on extra columns, is unknown.
+func CheckChoices(s batch.Scope) error {
+	switch {
+	case !slices.Contains([]batch.Mode{"", batch.Append, batch.Replace, batch.Upsert}, s.Mode):
+		return fmt.Errorf("the mode %q is not one of append, replace, upsert", s.Mode)
+	case !slices.Contains([]batch.Extra{"", batch.DropExtra, batch.KeepExtra}, s.Extra):
+		return fmt.Errorf("extra columns are to drop or keep, not to %q", s.Extra)
+	}
+	return nil
 }
 
 func checkWidth(s schema.Schema) error {

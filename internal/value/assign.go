@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/schema"
@@ -32,12 +34,27 @@ func AlignMembers(have []string, members []Member) (Alignment, error) {
 	fields := openFields(members)
 	for i, from := range schema.Match(schema.Names(fields), have) {
 		if from < 0 && !members[i].Optional {
-			return Alignment{}, fmt.Errorf(
-				`the column %q is missing: name another in the field's weft tag, or add "optional" or "default=" to it; the input has %s`,
-				fields[i].Name, ListNames(have))
+			return Alignment{}, fmt.Errorf("the column %q is missing: %s", fields[i].Name, MissingRemedy(fields[i].Name, have))
 		}
 	}
 	return Align(have, fields, Rules{DropExtra: true})
+}
+
+// MissingRemedy says what to do about a struct's field that no column at hand matches.
+// It looks for one that is spelled in another style, as temp_max is for TempMax.
+func MissingRemedy(name string, have []string) string {
+	letters := func(text string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+				return unicode.ToLower(r)
+			}
+			return -1
+		}, text)
+	}
+	if at := slices.IndexFunc(have, func(other string) bool { return letters(other) == letters(name) }); at >= 0 {
+		return fmt.Sprintf("if it is %q, give the field the tag `weft:%[1]q`", have[at])
+	}
+	return `name another in the field's weft tag, or add "optional" or "default=" to it; the input has ` + ListNames(have)
 }
 
 // openFields returns the members' columns, with any for each type that is open,
