@@ -26,6 +26,9 @@ func (p *planner) record(e *Evidence) (*column, error) {
 	if e.kinds == 0 && p.Request.Rename == nil {
 		// Without records no column is absent: the table is empty, as declared.
 		root.Type = schema.StructOf(bare(p.Request.Declared)...)
+		for _, field := range root.Type.Fields {
+			root.children = append(root.children, &column{Field: field})
+		}
 		return root, nil
 	}
 	if p.Request.Columns != nil {
