@@ -22,7 +22,7 @@ func Structs[T any](t Table) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := fillStructs(reflect.TypeFor[[]T](), rows)
+	data, err := fillStructs(reflect.TypeFor[[]T](), rows, false)
 	filled, _ := data.([]T)
 	return filled, err
 }
@@ -86,21 +86,21 @@ func (structsRepresentation) FromRows(rows Rows) (any, error) {
 		tag := fmt.Sprintf("weft:%q", fmt.Sprintf("'%s',type=%s", column.Name, column.Type))
 		fields = append(fields, reflect.StructField{Name: fmt.Sprint("C", i+1), Type: form, Tag: reflect.StructTag(tag)})
 	}
-	return fillStructs(reflect.SliceOf(reflect.StructOf(fields)), rows)
+	return fillStructs(reflect.SliceOf(reflect.StructOf(fields)), rows, true) // times that no unit holds become text
 }
 
 // FromRowsLike keeps the struct type when it has the same columns, and can hold them.
 func (r structsRepresentation) FromRowsLike(data any, rows Rows) (any, error) {
 	own := r.Columns(data)
 	if len(own) == len(rows.Columns) && !slices.Contains(schema.Match(own, rows.Columns), -1) {
-		if filled, err := fillStructs(reflect.TypeOf(data), rows); err == nil {
+		if filled, err := fillStructs(reflect.TypeOf(data), rows, false); err == nil {
 			return filled, nil
 		}
 	}
 	return nil, errors.ErrUnsupported
 }
 
-func fillStructs(sliceType reflect.Type, rows Rows) (any, error) {
+func fillStructs(sliceType reflect.Type, rows Rows, reconcile bool) (any, error) {
 	slice := reflect.MakeSlice(sliceType, rows.Len(), rows.Len())
 	if rows.Len() == 0 && len(rows.Columns) == 0 {
 		return slice.Interface(), nil
@@ -122,7 +122,7 @@ func fillStructs(sliceType reflect.Type, rows Rows) (any, error) {
 			if from >= 0 {
 				v = values[from]
 			}
-			if err := (value.Rules{DropExtra: true}).SetMember(slice.Index(row), &members[i], v); err != nil {
+			if err := (value.Rules{Reconcile: reconcile, DropExtra: true}).SetMember(slice.Index(row), &members[i], v); err != nil {
 				return nil, misfit(row, members[i].Name, v, err)
 			}
 		}

@@ -280,3 +280,17 @@ func TestTheZeroTableIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestTimesThatNoUnitHoldsReachEveryRepresentation(t *testing.T) {
+	from, _ := table.From([]map[string]any{{"t": time.Time{}}, {"t": time.Unix(0, 1)}})
+	for _, key := range []string{"structs", "columns"} {
+		data, err := from.To(key)
+		if err != nil {
+			t.Fatal(key, err)
+		}
+		converted, _ := table.From(data)
+		if got, err := table.Structs[struct{ T time.Time }](converted); err != nil || !got[0].T.IsZero() || got[1].T.UnixNano() != 1 {
+			t.Errorf("%s gave %v, %v", key, got, err)
+		}
+	}
+}
