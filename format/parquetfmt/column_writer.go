@@ -35,11 +35,11 @@ func newColumnWriter(leaf *node, field, pageBytes int) *columnWriter {
 func (c *columnWriter) append(column arrow.Array) error {
 	p := c.open
 	before := max(len(p.values), p.entries)
-	if err := p.shred(c.route, column); err != nil {
+	if err := c.shred(column); err != nil {
 		return err
 	}
 	// The page ends if as much again would outgrow its buffer.
-	if size := max(len(p.values), p.entries); size+(size-before)*9/8 > c.pageBytes {
+	if size := max(len(p.values), p.entries); p != c.open || size+(size-before)*9/8 > c.pageBytes {
 		c.endPage(false)
 	}
 	return nil

@@ -16,16 +16,16 @@ import (
 
 var errNull = errors.New("there is a null where the schema allows none")
 
-// shred adds the levels and values that a top-level column has for the leaf at
-// the end of route.
-func (p *page) shred(route []*node, a arrow.Array) error {
+// shred adds the levels and values that a top-level column has for the leaf.
+func (c *columnWriter) shred(a arrow.Array) error {
+	p, route := c.open, c.route
 	// Structs without nulls, the common case, only add to the levels. Their leaves
 	// are shredded at once, so a.NullN, which stores its count, would be a race.
 	for len(route) > 1 && route[0].typ.Kind == schema.Struct && a.Data().NullN() == 0 {
 		route, a = route[1:], a.(*array.Struct).Field(route[1].position)
 	}
 	if len(route) > 1 || p.leaf.typ.Kind == schema.Null {
-		return p.shredNested(route, a)
+		return c.shredNested(route, a)
 	}
 	p.entries += a.Len()
 	if a.NullN() > 0 {
@@ -82,97 +82,4 @@ func unpackBits(dst, bitmap []byte, base uint8) {
 		spread := (uint64(b)*ones&0x8040201008040201 + 0x7F*ones) >> 7 & ones
 		binary.LittleEndian.PutUint64(dst[8*i:8*i+8], spread+bases)
 	}
-}
-
-// entry follows one entry of a leaf down from the top-level column.
-type entry struct {
-	row        int32 // in the array at hand, or ended
-	definition uint8
-	repetition uint8
-}
-
-// ended marks an entry that met a null or an empty list, so its levels are final.
-const ended = -1
-
-const entryBytes = 8
-
-func (p *page) shredNested(route []*node, a arrow.Array) error {
-	buffer := vector.Alloc(entryBytes * a.Len())
-	defer func() { vector.Free(buffer) }()
-	entries := vector.View[entry](buffer)
-	for row := range entries {
-		entries[row] = entry{row: int32(row)}
-	}
-	for i, n := range route {
-		if !endAtNulls(entries, n, a) {
-			return errNull
-		}
-		switch parent := a.(type) {
-		case *array.Struct:
-			a = parent.Field(route[i+1].position)
-		case array.ListLike:
-			elements := enterLists(entries, n, vector.OffsetsOf(a))
-			vector.Free(buffer)
-			buffer, entries, a = elements, vector.View[entry](elements), parent.ListValues()
-			if n.typ.Kind == schema.Map {
-				a = a.(*array.Struct).Field(route[i+1].position)
-			}
-		}
-	}
-	return p.appendEntries(entries, a)
-}
-
-// endAtNulls returns false if it meets a null that n does not allow.
-func endAtNulls(entries []entry, n *node, a arrow.Array) bool {
-	validity := vector.ValidityOf(a)
-	for i := range entries {
-		switch e := &entries[i]; {
-		case e.row == ended:
-		case !validity.IsNull(int(e.row)):
-			e.definition = n.present
-		case n.optional:
-			e.row, e.definition = ended, n.present-1
-		default:
-			return false
-		}
-	}
-	return true
-}
-
-// enterLists returns, in a pooled buffer, an entry for each element of each list.
-func enterLists(lists []entry, n *node, offsets []int32) []byte {
-	buffer := vector.Alloc(entryBytes * (len(lists) + int(offsets[len(offsets)-1]-offsets[0])))
-	entries, inner := vector.View[entry](buffer)[:0], n.inList()
-	for _, e := range lists {
-		if e.row == ended || offsets[e.row] == offsets[e.row+1] {
-			entries = append(entries, entry{ended, e.definition, e.repetition})
-			continue
-		}
-		repetition := e.repetition
-		for row := offsets[e.row]; row < offsets[e.row+1]; row++ {
-			entries = append(entries, entry{row, inner.present, repetition})
-			repetition = inner.repeat
-		}
-	}
-	return buffer[:entryBytes*len(entries)]
-}
-
-func (p *page) appendEntries(entries []entry, a arrow.Array) error {
-	p.entries += len(entries)
-	if p.leaf.repeat > 0 {
-		for i, repetitions := 0, extend(&p.repetitions, len(entries)); i < len(entries); i++ {
-			repetitions[i] = entries[i].repetition
-		}
-	}
-	scratch := vector.Alloc(4 * (len(entries) + 1))
-	defer vector.Free(scratch)
-	rows, n := vector.View[int32](scratch), 0
-	definitions := extend(&p.definitions, len(entries))
-	for i, e := range entries {
-		definitions[i], rows[n] = e.definition, e.row
-		if e.row != ended {
-			n++
-		}
-	}
-	return p.appendValues(a, rows[:n])
 }

@@ -28,6 +28,8 @@ const (
 	openBytes    = 12 << 20
 	minPageBytes = 4<<10 - slack
 	maxPageBytes = 256<<10 - slack
+	// hugePageBytes is more than any slice but one huge row gives a page.
+	hugePageBytes = 4 * sliceBytes
 	// sliceBytes is the most input that is taken between chances to end a page.
 	// A wide table takes more, since each column costs something in every slice.
 	sliceBytes       = 2 << 20

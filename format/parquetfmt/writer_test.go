@@ -225,3 +225,19 @@ func TestWriteErrorsAreReported(t *testing.T) {
 		}
 	}
 }
+
+func TestAHugeRowSpansPages(t *testing.T) {
+	huge := make([]any, hugePageBytes/100)
+	for i := range huge {
+		if huge[i] = []any{fmt.Sprintf("%0150d", i), nil}; i%1000 == 7 {
+			huge[i] = []any{}
+		}
+	}
+	table := column(t, "list<list<string>>", nil, []any{[]any{"first"}}, huge, []any{}, []any{nil, []any{"last"}})
+	file := encode(t, table)
+	if pages := len(pageEncodings(file)); pages < 2 {
+		t.Errorf("the file has %d pages", pages)
+	}
+	read(t.Context(), file, batch.Request{}).expect(t, table)
+	expectRows(t, libraryRows(t, file, table.Schema), table.Rows())
+}
