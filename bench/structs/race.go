@@ -65,7 +65,7 @@ type timings struct {
 
 // add makes one more run, unless the earlier ones took long, and checks the first.
 func (t *timings) add(check func(any) error) error {
-	const enough, noticeable = 3 * time.Second, 20 * time.Millisecond
+	const enough, noticeable = 2 * time.Second, 20 * time.Millisecond
 	if t.total > enough {
 		return nil
 	}
