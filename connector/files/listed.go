@@ -11,17 +11,12 @@ import (
 // caller has found already. It needs no closing.
 func NewListedSource(options SourceOptions, fs storage.FileSystem, found ...storage.Info) (*Source, error) {
 	s := &Source{options: options, readers: map[string]batch.Reader{}}
-	var total int64
-	for _, info := range found {
-		in := &input{Info: info, from: At(fs, info.Name), before: total}
-		var err error
-		if in.codec, in.reader, err = s.reader(info.Name); err != nil {
-			return nil, err
-		}
-		s.inputs, total = append(s.inputs, in), total+info.Size
+	inputs := make([]*input, len(found))
+	for i, info := range found {
+		inputs[i] = &input{Info: info, from: At(fs, info.Name)}
 	}
-	for _, in := range s.inputs {
-		in.total = total
+	if err := s.adopt(inputs); err != nil {
+		return nil, err
 	}
 	return s, nil
 }

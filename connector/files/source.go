@@ -104,19 +104,26 @@ func (s *Source) list(ctx context.Context) error {
 		return nil
 	}
 	var inputs []*input
-	var total int64
 	for _, location := range s.locations {
 		found, err := expand(ctx, location)
 		if err != nil {
 			return err
 		}
 		for _, info := range found {
-			in := &input{Info: info, from: location, before: total}
-			if in.codec, in.reader, err = s.reader(info.Name); err != nil {
-				return err
-			}
-			inputs, total = append(inputs, in), total+info.Size
+			inputs = append(inputs, &input{Info: info, from: location})
 		}
+	}
+	return s.adopt(inputs)
+}
+
+// adopt gives each input its reader and its place among the source's bytes.
+func (s *Source) adopt(inputs []*input) (err error) {
+	var total int64
+	for _, in := range inputs {
+		if in.codec, in.reader, err = s.reader(in.Name()); err != nil {
+			return err
+		}
+		in.before, total = total, total+in.Size
 	}
 	if !slices.ContainsFunc(inputs, func(in *input) bool { return in.Stream }) {
 		for _, in := range inputs {

@@ -289,3 +289,19 @@ func TestADamagedLengthOfNestedNullsIsAnError(t *testing.T) {
 	content[bytes.Index(content, lengthAndNulls)+6] = 1
 	expectError(t, content, "nested nulls")
 }
+
+func TestPiecesOfLargeAndEncodedTextKeepTheirRows(t *testing.T) {
+	long := strings.Repeat("x", batchBytes/2)
+	cells := []string{`"a"`, `"` + long + `"`, "null", `""`, `"` + long + `y"`, `"a"`, `"` + long + `"`, "null"}
+	want := []string{"s: string"}
+	for _, cell := range cells {
+		want = append(want, `{"s":`+cell+"}")
+	}
+	types := []arrow.DataType{arrow.BinaryTypes.LargeString}
+	for _, index := range []arrow.DataType{arrow.PrimitiveTypes.Uint8, arrow.PrimitiveTypes.Int16, arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64} {
+		types = append(types, &arrow.DictionaryType{IndexType: index, ValueType: arrow.BinaryTypes.String})
+	}
+	for _, typ := range types {
+		expect(t, stored(startFile, recordOf("["+strings.Join(want[1:], ",")+"]", field("s", typ))), batch.Request{}, want...)
+	}
+}

@@ -45,7 +45,9 @@ func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64,
 	}
 	defer freeReaders(g.readers)
 	g.sieves = s.sieves(g.readers)
-	for done, rows := int64(0), min(firstBatchRows, g.mostRows); done < group.NumRows; {
+	// No row is larger than its group, so a small group needs no trial batch.
+	rows := min(max(firstBatchRows, maxBatchBytes/(1+unpacked)), g.mostRows)
+	for done := int64(0); done < group.NumRows; {
 		rows = min(rows, group.NumRows-done)
 		b, err := g.read(done, int(rows))
 		if err != nil {

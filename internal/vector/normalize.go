@@ -8,8 +8,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
-	"github.com/apache/arrow-go/v18/arrow/encoded"
 	"github.com/apache/arrow-go/v18/arrow/float16"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/weft-data/weft/schema"
 )
@@ -45,6 +45,8 @@ func normalize(a arrow.Array, t schema.Type, target arrow.DataType) (arrow.Array
 		return normalizeList(a, t, target)
 	case array.ViewLike:
 		return normalizeViews(a, target)
+	case *array.LargeString, *array.LargeBinary:
+		return narrowOffsets(a, target)
 	case *array.Timestamp:
 		data := array.NewData(target, a.Len(), a.Data().Buffers(), nil, a.Data().NullN(), a.Data().Offset())
 		defer data.Release()
@@ -63,11 +65,32 @@ func normalize(a arrow.Array, t schema.Type, target arrow.DataType) (arrow.Array
 	return column.Finish(), nil
 }
 
+// narrowOffsets shares the bytes of text that has 64-bit offsets.
+func narrowOffsets(a arrow.Array, target arrow.DataType) (arrow.Array, error) {
+	wide := []int64{0}
+	if a.Len() > 0 {
+		wide = View[int64](bufferOf(a, 1))[a.Data().Offset():][:a.Len()+1]
+	}
+	size := wide[a.Len()] - wide[0]
+	if size > math.MaxInt32 {
+		return nil, errTooLarge
+	}
+	buffer, offsets := allocValues[int32](len(wide))
+	for i, offset := range wide {
+		offsets[i] = int32(offset - wide[0])
+	}
+	data := memory.NewBufferBytes(nil)
+	if size > 0 {
+		data = memory.SliceBuffer(a.Data().Buffers()[2], int(wide[0]), int(size))
+	}
+	return withNullsOf(a, target, nil, buffer, data), nil
+}
+
 // rowCopier returns a function that appends one valid row of a flat array to c.
 func rowCopier(a arrow.Array, c *Column) func(row int) error {
 	switch a := a.(type) {
-	case interface{ Value(int) string }:
-		return textCopier(a.Value, c)
+	case *array.String: // read as bytes
+		return textCopier(TextsOf(a).At, c)
 	case interface{ Value(int) []byte }:
 		return textCopier(a.Value, c)
 	case *array.Float16:
@@ -105,13 +128,13 @@ func valueCopier[T any](c *Column, at func(int) T) func(int) error {
 	}
 }
 
-func textCopier[T string | []byte](at func(int) T, c *Column) func(int) error {
+func textCopier(at func(int) []byte, c *Column) func(int) error {
 	return func(row int) error {
 		text := at(row)
 		if c.lastOffset()+len(text) > math.MaxInt32 {
 			return errTooLarge
 		}
-		c.EndText(append(c.Room(len(text)), text...))
+		c.AppendBytes(text)
 		return nil
 	}
 }
@@ -140,58 +163,6 @@ func decimalCopier(a arrow.Array, c *Column) func(int) error {
 		c.AppendWords(n.Array())
 		return nil
 	}
-}
-
-// dictionaryIndexes gives a null row the index just past the dictionary.
-func dictionaryIndexes(a *array.Dictionary) []int32 {
-	indexes := make([]int32, a.Len())
-	for row := range indexes {
-		if a.Indices().IsNull(row) {
-			indexes[row] = int32(a.Dictionary().Len())
-		} else {
-			indexes[row] = int32(a.GetValueIndex(row))
-		}
-	}
-	return indexes
-}
-
-func runIndexes(a *array.RunEndEncoded) []int32 {
-	indexes := make([]int32, a.Len())
-	for row := range indexes {
-		indexes[row] = int32(encoded.FindPhysicalIndex(a.Data(), a.Data().Offset()+row))
-	}
-	return indexes
-}
-
-// decode returns the values at the indexes, and null for an index past their end.
-func decode(values arrow.Array, indexes []int32, t schema.Type, target arrow.DataType) (arrow.Array, error) {
-	plain, err := normalize(values, t, target)
-	if err != nil {
-		return nil, err
-	}
-	defer plain.Release()
-	if plain.Len() == 0 {
-		return Nulls(t, len(indexes)), nil
-	}
-	var nulls []int
-	for row, index := range indexes {
-		if int(index) == plain.Len() {
-			nulls, indexes[row] = append(nulls, row), 0
-		}
-	}
-	if isText(t) && spanOf(OffsetsOf(plain), indexes) > math.MaxInt32 {
-		return nil, errTooLarge
-	}
-	taken := TakeArray(plain, indexes)
-	defer taken.Release()
-	return withNullRows(taken, nulls), nil
-}
-
-func spanOf(offsets, rows []int32) (size int) {
-	for _, row := range rows {
-		size += int(offsets[row+1] - offsets[row])
-	}
-	return size
 }
 
 func normalizeChildren(children []arrow.Array, t schema.Type, target arrow.DataType) ([]arrow.Array, error) {

@@ -116,14 +116,21 @@ func takeOffsets(offsets, rows []int32) (taken *memory.Buffer, size int) {
 
 func takeTexts(texts Texts, rows []int32) []*memory.Buffer {
 	offsets, size := takeOffsets(texts.Offsets, rows)
-	data := Alloc(size)[:0]
+	const short = 16 // one move, which may reach past the text
+	data, written := Alloc(size+short), 0
 	for start, end := 0, 1; start < len(rows); end++ {
-		if end == len(rows) || rows[end] != rows[end-1]+1 {
-			data = append(data, texts.Data[texts.Offsets[rows[start]]:texts.Offsets[rows[end-1]+1]]...)
-			start = end
+		if end < len(rows) && rows[end] == rows[end-1]+1 {
+			continue
 		}
+		from, to := int(texts.Offsets[rows[start]]), int(texts.Offsets[rows[end-1]+1])
+		if to-from <= short && from+short <= len(texts.Data) {
+			*(*[short]byte)(data[written:]) = [short]byte(texts.Data[from:])
+		} else {
+			copy(data[written:], texts.Data[from:to])
+		}
+		start, written = end, written+to-from
 	}
-	return []*memory.Buffer{offsets, Wrap(data)}
+	return []*memory.Buffer{offsets, Wrap(data[:size])}
 }
 
 // takeSpans returns the offsets of the taken lists and the positions of their elements.
