@@ -1,10 +1,10 @@
 package parquetfmt
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	parquet "github.com/parquet-go/parquet-go/format"
 
 	"github.com/weft-data/weft/internal/vector"
 )
@@ -16,10 +16,11 @@ type columnWriter struct {
 	route     []*node // from that column down to the leaf
 	pageBytes int
 
-	open       *page
-	full       []*page
-	dictionary dictionary
-	plain      bool // the dictionary was given up for this chunk
+	open         *page
+	full         []*page
+	dictionary   dictionary
+	plain        bool // the dictionary was given up for this chunk
+	indexedPages int  // that it was tried on
 }
 
 func newColumnWriter(leaf *node, field, pageBytes int) *columnWriter {
@@ -40,36 +41,102 @@ func (c *columnWriter) append(column arrow.Array) error {
 	}
 	// The page ends if as much again would outgrow its buffer.
 	if size := max(len(p.values), p.entries); p != c.open || size+(size-before)*9/8 > c.pageBytes {
-		c.endPage(false)
+		c.endPage()
 	}
 	return nil
 }
 
-func (c *columnWriter) endPage(last bool) {
+// appendValues adds the values for the open page's last entries.
+func (c *columnWriter) appendValues(a arrow.Array, rows selection, entries int) error {
+	if c.leaf.physical == parquet.ByteArray && !c.plain {
+		if c.indexTexts(vector.TextsOf(a), rows, rows.count(a)) {
+			return nil
+		}
+		if c.open.count > 0 {
+			next := c.open.moveLevels(entries)
+			c.endPage()
+			c.open = next
+		}
+		c.plain = true
+	}
+	return c.open.appendValues(a, rows)
+}
+
+// indexTexts adds texts as indexes, which spares copying them. Numbers wait for the
+// end of their page instead, when the dictionary is brought into the cache only once.
+func (c *columnWriter) indexTexts(texts vector.Texts, rows selection, n int) bool {
+	p, before := c.open, len(c.open.values)
+	p.reserve(4 * n)
+	pays := c.dictionary.index(0, vector.View[int32](extend(&p.values, 4*n)), func(indexes []int32, done int) {
+		if rows != nil {
+			c.dictionary.indexTexts(indexes, texts, rows[done:])
+		} else {
+			c.dictionary.indexTexts(indexes, vector.Texts{Offsets: texts.Offsets[done:], Data: texts.Data}, firstRows[:])
+		}
+	})
+	if !pays {
+		p.values = p.values[:before]
+		return false
+	}
+	p.count += n
+	return true
+}
+
+// firstRows selects all the rows of one step.
+var firstRows = func() (rows [dictionaryStep]int32) {
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}()
+
+// indexNumbers replaces the open page's values by indexes, if that pays.
+func (c *columnWriter) indexNumbers() bool {
+	p, width := c.open, c.leaf.width
+	if c.leaf.physical == parquet.Boolean || c.leaf.physical == parquet.FixedLenByteArray {
+		return false
+	}
+	buffer := vector.Alloc(4 * p.count)
+	defer func() { vector.Free(buffer) }()
+	pays := c.dictionary.index(width, vector.View[int32](buffer), func(indexes []int32, done int) {
+		if width == 4 {
+			indexNumbers(&c.dictionary, indexes, vector.View[uint32](p.values)[done:])
+		} else {
+			indexNumbers(&c.dictionary, indexes, vector.View[uint64](p.values)[done:])
+		}
+	})
+	if pays {
+		p.values, buffer = buffer, p.values
+	}
+	return pays
+}
+
+func (c *columnWriter) endPage() {
 	p := c.open
 	if !c.plain && p.count > 0 {
-		indexes := vector.Alloc(4 * p.count)
-		c.plain = !c.dictionary.index(c.leaf, vector.View[int32](indexes), p.values, last)
-		if !c.plain {
-			p.values, indexes = indexes, p.values
-			p.indexBits = max(1, bits.Len(uint(c.dictionary.count-1)))
+		if c.plain = c.leaf.physical != parquet.ByteArray && !c.indexNumbers(); !c.plain {
+			p.indexBits = c.dictionary.indexBits()
 		}
-		vector.Free(indexes)
+		c.indexedPages++
 	}
 	c.full, c.open = append(c.full, p), &page{leaf: c.leaf, capacity: c.pageBytes}
 }
 
 func (c *columnWriter) endChunk() {
-	if c.open.entries > 0 {
-		c.endPage(true)
+	last := c.open
+	if last.entries > 0 {
+		c.endPage()
+	}
+	c.dictionary.endDirect(c.leaf.width)
+	if last.indexBits > 0 && c.indexedPages == 1 {
+		c.dictionary.dropUnlessItPays(last)
 	}
 	if d := &c.dictionary; d.count > 0 {
-		d.endDirect(c.leaf.width)
 		c.full = append(c.full, &page{leaf: c.leaf, isDictionary: true, values: d.values, count: d.count})
 		d.values = nil
 	}
 	c.dictionary.free()
-	c.plain = false
+	c.plain, c.indexedPages = false, 0
 }
 
 // size returns the bytes that the column holds outside its full pages.

@@ -5,9 +5,6 @@ import (
 	"math"
 	"math/bits"
 
-	parquet "github.com/parquet-go/parquet-go/format"
-	"github.com/zeebo/xxh3"
-
 	"github.com/weft-data/weft/internal/vector"
 )
 
@@ -35,45 +32,45 @@ type dictionary struct {
 	runs   int    // of equal values among them
 }
 
-// textKey holds the first 16 bytes of a byte array's plain form, padded with
-// zeros. For a longer one, tail is a hash instead and equal keys prove nothing.
-type textKey struct {
-	head, tail uint64
-	offset     uint64 // in the dictionary's values
-}
-
-const textKeyBytes = 24
-
-// index fills indexes for a page of plain values, which is the chunk's last if
-// so marked. If a dictionary does not pay it returns false, and forgets the page.
-func (d *dictionary) index(leaf *node, indexes []int32, values []byte, last bool) bool {
-	if leaf.physical == parquet.Boolean || leaf.physical == parquet.FixedLenByteArray {
-		return false
-	}
-	countBefore, sizeBefore, plainSize := d.count, len(d.values), len(values)
-	pays := true
-	for rest := indexes; len(rest) > 0 && pays; {
-		step := rest[:min(len(rest), dictionaryStep)]
-		switch leaf.width {
-		case 0:
-			values = d.indexTexts(step, values)
-		case 4:
-			values = indexNumbers[uint32](d, step, values)
-		default:
-			values = indexNumbers[uint64](d, step, values)
+// index fills indexes by calling step for some at a time, with the number done so
+// far. If a dictionary does not pay it returns false, and forgets these values.
+func (d *dictionary) index(width int, indexes []int32, step func(indexes []int32, done int)) bool {
+	countBefore, sizeBefore := d.count, len(d.values)
+	for done := 0; done < len(indexes); done += dictionaryStep {
+		some := indexes[done:min(len(indexes), done+dictionaryStep)]
+		if step(some, done); !d.promising(some) {
+			d.endDirect(width)
+			d.count, d.values = countBefore, d.values[:max(sizeBefore, countBefore*width)]
+			return false
 		}
-		rest, pays = rest[len(step):], d.promising(step)
 	}
-	if pays && last && countBefore == 0 { // the whole chunk is known
-		const pageOverhead = 32
-		pays = pageOverhead+max(len(d.values), d.count*leaf.width)+len(indexes)*bits.Len(uint(d.count))/8 < plainSize*3/4
-	}
-	if !pays {
-		d.endDirect(leaf.width)
-		d.count, d.values = countBefore, d.values[:max(sizeBefore, countBefore*leaf.width)]
-	}
-	return pays
+	return true
 }
+
+// dropUnlessItPays makes a chunk's only page plain again, unless it is clearly smaller indexed.
+func (d *dictionary) dropUnlessItPays(p *page) {
+	const pageOverhead = 32
+	indexes, width := vector.View[int32](p.values), p.leaf.width
+	value := func(index int32) []byte { return d.values[int(index)*width:][:width] }
+	if width == 0 {
+		value = d.plainText
+	}
+	size, breakEven := 0, (pageOverhead+len(d.values)+len(indexes)*p.indexBits/8)*4/3
+	for _, index := range indexes {
+		if size += len(value(index)); size > breakEven {
+			return
+		}
+	}
+	plain := vector.Alloc(size + slack)[:0]
+	for _, index := range indexes {
+		plain = append(plain, value(index)...)
+	}
+	vector.Free(p.values)
+	p.values, p.indexBits = plain, 0
+	d.free()
+}
+
+func (d *dictionary) indexBits() int { return max(1, bits.Len(uint(d.count-1))) }
 
 // promising reports whether values recur as often as they would if drawn from a
 // set that fits. A run counts once, since compression shrinks it as well.
@@ -149,61 +146,6 @@ func (d *dictionary) hashAt(width, i int) uint64 {
 
 // hashNumber folds the high bits down, as they are all that round floats have.
 func hashNumber(v uint64) uint64 { return (v ^ v>>32) * scatter }
-
-func hashText(head, tail uint64) uint64 {
-	high, low := bits.Mul64(head^scatter, tail^scatter>>1)
-	return (high ^ low) * scatter
-}
-
-// keyMasks holds, for each size up to 16, masks for that many bytes.
-var keyMasks = func() (masks [17][2]uint64) {
-	for size := range masks {
-		masks[size] = [2]uint64{1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
-	}
-	return masks
-}()
-
-// indexTexts is indexNumbers for byte arrays, which must have slack.
-func (d *dictionary) indexTexts(indexes []int32, plain []byte) []byte {
-	d.reserve(0, len(indexes))
-	keys := vector.View[textKey](d.keys)
-	table, shift := d.slots()
-	start := 0
-	for i := range indexes {
-		first := plain[start : start+16]
-		head, tail := binary.LittleEndian.Uint64(first), binary.LittleEndian.Uint64(first[8:])
-		size := lengthBytes + int(uint32(head))
-		if size <= 16 {
-			head, tail = head&keyMasks[size][0], tail&keyMasks[size][1]
-		} else {
-			tail = xxh3.Hash(plain[start : start+size])
-		}
-		slot := hashText(head, tail) >> shift
-		at := int(table[slot])
-		for ; at != 0; at = int(table[slot]) {
-			key := &keys[at-1]
-			if key.head == head && key.tail == tail && (size <= 16 || string(d.values[key.offset:][:size]) == string(plain[start:start+size])) {
-				break
-			}
-			slot = (slot + 1) & uint64(len(table)-1)
-		}
-		if at == 0 {
-			keys = d.addText(head, tail, plain[start:start+size])
-			at, table[slot] = d.count, uint16(d.count)
-		}
-		indexes[i] = int32(at - 1)
-		start += size
-	}
-	return plain[start:]
-}
-
-// addText returns all the keys, which may have moved.
-func (d *dictionary) addText(head, tail uint64, plain []byte) []textKey {
-	vector.View[textKey](extend(&d.keys, textKeyBytes))[0] = textKey{head, tail, uint64(len(d.values))}
-	copy(extend(&d.values, len(plain)), plain)
-	d.count++
-	return vector.View[textKey](d.keys)
-}
 
 func (d *dictionary) size() int { return len(d.values) + len(d.table) + len(d.keys) }
 

@@ -6,10 +6,9 @@ import (
 	"github.com/weft-data/weft/internal/vector"
 )
 
-// indexNumbers consumes a value for each index and returns the rest.
-func indexNumbers[T uint32 | uint64](d *dictionary, indexes []int32, plain []byte) []byte {
-	width := binary.Size(T(0))
-	values := vector.View[T](plain)[:len(indexes)]
+// indexNumbers fills an index for each of the first values.
+func indexNumbers[T uint32 | uint64](d *dictionary, indexes []int32, values []T) {
+	width, values := binary.Size(T(0)), values[:len(indexes)]
 	if d.table == nil {
 		tryDirect(d, values)
 	}
@@ -24,7 +23,6 @@ func indexNumbers[T uint32 | uint64](d *dictionary, indexes []int32, plain []byt
 		indexHashed(d, indexes[done:], values[done:])
 		d.values = d.values[:d.count*width]
 	}
-	return plain[len(indexes)*width:]
 }
 
 // tryDirect starts a direct table if the first values lie close together. It

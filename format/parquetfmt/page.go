@@ -36,6 +36,19 @@ type page struct {
 
 func (p *page) size() int { return len(p.repetitions) + len(p.definitions) + len(p.values) }
 
+// moveLevels moves the last entries, whose values are yet to come, to a new page.
+func (p *page) moveLevels(entries int) *page {
+	next := &page{leaf: p.leaf, capacity: p.capacity, entries: entries}
+	p.entries -= entries
+	for from, to := range map[*[]byte]*[]byte{&p.repetitions: &next.repetitions, &p.definitions: &next.definitions} {
+		if len(*from) > 0 {
+			copy(extend(to, entries), (*from)[p.entries:])
+			*from = (*from)[:p.entries]
+		}
+	}
+	return next
+}
+
 func (p *page) encoding() parquet.Encoding {
 	if p.indexBits > 0 {
 		return parquet.RLEDictionary

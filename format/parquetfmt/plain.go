@@ -24,12 +24,16 @@ func (s selection) at(i int) int {
 	return int(s[i])
 }
 
+func (s selection) count(a arrow.Array) int {
+	if s == nil {
+		return a.Len()
+	}
+	return len(s)
+}
+
 // appendValues adds values in the plain encoding.
 func (p *page) appendValues(a arrow.Array, rows selection) error {
-	n := a.Len()
-	if rows != nil {
-		n = len(rows)
-	}
+	n := rows.count(a)
 	if n == 0 {
 		return nil
 	}

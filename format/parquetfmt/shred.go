@@ -29,15 +29,16 @@ func (c *columnWriter) shred(a arrow.Array) error {
 	}
 	p.entries += a.Len()
 	if a.NullN() > 0 {
-		return p.shredNullable(a)
+		return c.shredNullable(a)
 	}
 	if p.leaf.present > 0 {
 		memory.Set(extend(&p.definitions, a.Len()), p.leaf.present)
 	}
-	return p.appendValues(a, nil)
+	return c.appendValues(a, nil, a.Len())
 }
 
-func (p *page) shredNullable(a arrow.Array) error {
+func (c *columnWriter) shredNullable(a arrow.Array) error {
+	p := c.open
 	if !p.leaf.optional {
 		return errNull
 	}
@@ -62,7 +63,7 @@ func (p *page) shredNullable(a arrow.Array) error {
 		rows[n] = int32(row)
 		n += int(definition - absent)
 	}
-	return p.appendValues(a, rows[:n])
+	return c.appendValues(a, rows[:n], a.Len())
 }
 
 // dropNulls needs slack after plain, as it stores every value to avoid a branch.

@@ -48,9 +48,9 @@ func (c *columnWriter) descend(route []*node, a arrow.Array, entries []entry) er
 	}
 	// The format lets a page end inside a row, which bounds the copies of a huge one.
 	if c.open.size() > hugePageBytes {
-		c.endPage(false)
+		c.endPage()
 	}
-	return c.open.appendEntries(entries, a)
+	return c.appendEntries(entries, a)
 }
 
 // endAtNulls returns false if it meets a null that n does not allow.
@@ -97,7 +97,8 @@ func enterLists(lists []entry, n *node, offsets []int32, visit func([]entry) err
 	return visit(entries[:count])
 }
 
-func (p *page) appendEntries(entries []entry, a arrow.Array) error {
+func (c *columnWriter) appendEntries(entries []entry, a arrow.Array) error {
+	p := c.open
 	p.entries += len(entries)
 	if p.leaf.repeat > 0 {
 		for i, repetitions := 0, extend(&p.repetitions, len(entries)); i < len(entries); i++ {
@@ -114,5 +115,5 @@ func (p *page) appendEntries(entries []entry, a arrow.Array) error {
 			n++
 		}
 	}
-	return p.appendValues(a, rows[:n])
+	return c.appendValues(a, rows[:n], len(entries))
 }

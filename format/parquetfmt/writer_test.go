@@ -241,3 +241,28 @@ func TestAHugeRowSpansPages(t *testing.T) {
 	read(t.Context(), file, batch.Request{}).expect(t, table)
 	expectRows(t, libraryRows(t, file, table.Schema), table.Rows())
 }
+
+func TestADictionaryIsGivenUpInsideAPage(t *testing.T) {
+	text := func(row int) any {
+		switch {
+		case row%7 == 0:
+			return nil
+		case row < 5000:
+			return strings.Repeat("ab\x00", row%9)
+		}
+		return fmt.Sprintf("%0600d", row)
+	}
+	table := generated(t, "flat: string, nested: list<string>", 9000, func(column, row int) any {
+		if column == 0 {
+			return text(row)
+		}
+		return []any{text(row), text(row + 1)}[:row%3]
+	})
+	for _, batchRows := range []int{700, 2500} {
+		file := must(encodeInBatches(t.Context(), table, format.WriteOptions{}, batchRows, false))
+		if encodings := slices.Compact(pageEncodings(file)); !slices.Equal(encodings, []parquet.Encoding{parquet.RLEDictionary, parquet.Plain}) {
+			t.Errorf("in batches of %d rows the pages are %v", batchRows, encodings)
+		}
+		expectRows(t, libraryRows(t, file, table.Schema), table.Rows())
+	}
+}
