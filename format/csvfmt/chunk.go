@@ -21,7 +21,8 @@ type chunk struct {
 	line        int64 // on which text starts
 	lines       int
 	first, last bool
-	emptyRows   int64 // left out after the text
+	emptyRows   int64      // left out after the text
+	footer      []grid.Row // its last rows, once they were needed
 
 	rowBuffer  []byte   // pooled; holds rows
 	rows       []uint32 // where each row that was loaded starts in text
@@ -81,7 +82,10 @@ func (c *chunk) load(plan *grid.Plan) *grid.Loader {
 		done += length
 	}
 	if c.last {
-		loader.End(c.lastRows(), c.emptyRows)
+		if c.footer == nil {
+			c.footer = c.lastRows()
+		}
+		loader.End(c.footer, c.emptyRows)
 	}
 	return loader
 }

@@ -23,17 +23,22 @@ type sample struct {
 
 // takeSample reads whole records from the start of text, no more than the given number.
 func takeSample(d dialect, text []byte, rows int64, at batch.Position) *sample {
-	const window, mostRows = 8 << 10, 64 * grid.SampleRows
-	s := &sample{dialect: d, starts: []int{0}}
+	const window, mostRows = 4 << 10, 64 * grid.SampleRows
+	s := &sample{dialect: d, rows: make([]grid.Row, 0, grid.SampleRows), flaws: make([]flaw, 0, grid.SampleRows), starts: make([]int, 1, grid.SampleRows+1)}
 	t := newTokenizer(&s.dialect)
 	defer t.release()
 	for done := 0; done < len(text); {
 		length := t.scan(text[done:], window)
+		cells, oneLineEach := t.strings(), countLines(text[done:done+length]) == int64(len(t.records))
 		for i := range t.records {
 			start, end := t.bounds(i)
-			row := grid.Row{Position: at, Cells: t.strings(i)}
+			row := grid.Row{Position: at, Cells: cells[start.cells:end.cells:end.cells]}
 			s.rows, s.flaws, s.starts = append(s.rows, row), append(s.flaws, t.flawOf(i)), append(s.starts, done+int(end.end))
-			at.Line += countLines(text[done:][start.end:end.end])
+			if oneLineEach {
+				at.Line++
+			} else {
+				at.Line += countLines(text[done:][start.end:end.end])
+			}
 			if !row.IsEmpty() {
 				s.filled++
 			}
@@ -55,7 +60,7 @@ func (f fitness) compare(other fitness) int {
 
 // fitness rewards rows that split, and split alike. Only titles, at the top, may fail to.
 func (s *sample) fitness(titles bool) (f fitness, plausible bool) {
-	var rows []grid.Row
+	rows := make([]grid.Row, 0, len(s.rows))
 	var split, unsplit int
 	for i, row := range s.rows {
 		switch {
@@ -123,6 +128,17 @@ func beliesName(text []byte, implied string) bool {
 
 // separatorLine is Excel's way to name the delimiter.
 var separatorLine = regexp.MustCompile(`^(?i:sep)=([^\r\n"])[,;\t| ]*(?:\r\n|\r|\n)`)
+
+// namedDelimiter returns the delimiter in a first line such as sep=; and that line's length.
+func namedDelimiter(text []byte) (delimiter string, length int) {
+	if len(text) <= len("sep") || text[len("sep")] != '=' { // a regular expression's first step takes microseconds
+		return "", 0
+	}
+	if match := separatorLine.FindSubmatch(text); match != nil {
+		return string(match[1]), len(match[0])
+	}
+	return "", 0
+}
 
 // isSpaced reports whether a header has a space after every separator.
 func (s *sample) isSpaced(header int, text []byte) bool {

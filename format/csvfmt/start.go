@@ -45,9 +45,9 @@ func (s *splitter) start(p *parser, request batch.Request) error {
 	if err := s.fill(sampleBytes); err != nil {
 		return err
 	}
-	if match := separatorLine.FindSubmatch(s.text); match != nil && isDelimiter(string(match[1])) && !s.clashes(string(match[1])) {
-		s.delimiter = cmp.Or(s.delimiter, string(match[1]))
-		s.drop(len(match[0]))
+	if named, length := namedDelimiter(s.text); isDelimiter(named) && !s.clashes(named) {
+		s.delimiter = cmp.Or(s.delimiter, named)
+		s.drop(length)
 	}
 	if !beliesName(s.text[:min(len(s.text), sampleBytes)], p.implied) {
 		s.delimiter = cmp.Or(s.delimiter, p.implied)
@@ -139,10 +139,13 @@ func (s *splitter) findHeader(top *sample, request batch.Request) (err error) {
 		s.notices = append(s.notices, batch.Notice{Topic: "delimiter", Message: fmt.Sprintf(
 			"%s: took %q as the delimiter, though %q fits as well; --delimiter decides", s.name, top.delimiter, top.rival)})
 	}
-	rows := slices.Clone(top.rows)
-	for i := range rows {
-		from, to := s.keptCells(len(rows[i].Cells))
-		rows[i].Cells = rows[i].Cells[from:to]
+	rows := top.rows
+	if s.options.Columns > 0 {
+		rows = slices.Clone(rows)
+		for i := range rows {
+			from, to := s.keptCells(len(rows[i].Cells))
+			rows[i].Cells = rows[i].Cells[from:to]
+		}
 	}
 	s.header, err = s.options.FindHeader(grid.Sample{Source: s.name, Rows: rows, Semicolons: s.delimiter == ";"}, request)
 	above := len(rows)

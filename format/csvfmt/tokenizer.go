@@ -195,16 +195,15 @@ func (t *tokenizer) decodeCell(cell int) {
 	}
 }
 
-// strings returns the cells of record i.
-func (t *tokenizer) strings(i int) []string {
-	start, end := t.bounds(i)
-	if start.cells == end.cells {
+// strings returns the cells of all records.
+func (t *tokenizer) strings() []string {
+	b := &t.block
+	if len(b.Starts) == 0 {
 		return nil
 	}
-	b, cells := &t.block, make([]string, 0, end.cells-start.cells)
-	text := string(b.Text[start.end:end.end])
-	for cell := start.cells; cell < end.cells; cell++ {
-		cells = append(cells, text[b.Starts[cell]-start.end:b.Ends[cell]-start.end])
+	text, cells := string(b.Text[:t.records[len(t.records)-1].end]), make([]string, len(b.Starts))
+	for i := range cells {
+		cells[i] = text[b.Starts[i]:b.Ends[i]]
 	}
 	return cells
 }

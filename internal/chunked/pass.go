@@ -37,13 +37,9 @@ func (p *pass[E, P]) next() (Chunk[E, P], error) {
 // each yields work(chunk) for the chunks of a pass, as [parallel.Map] does.
 func each[E any, P Plan[E], Out any](ctx context.Context, p *pass[E, P], work func(Chunk[E, P]) (Out, error), release func(Out)) iter.Seq2[Out, error] {
 	return func(yield func(Out, error) bool) {
-		if len(p.ahead) == 1 && p.splitter == nil && len(p.inputs) == 0 { // a small input is not worth a goroutine
-			only, _ := p.next()
-			result, err := work(only)
-			if err == nil {
-				defer release(result)
-			}
-			yield(result, err)
+		if p.splitter == nil && len(p.inputs) == 0 && len(p.ahead) == 1 && ctx.Err() == nil {
+			chunk, _ := p.next()
+			lendOnly(func() (Out, error) { return work(chunk) }, release, yield)
 			return
 		}
 		for heavy := true; heavy; {
@@ -64,6 +60,16 @@ func each[E any, P Plan[E], Out any](ctx context.Context, p *pass[E, P], work fu
 			}
 		}
 	}
+}
+
+// lendOnly yields the result of the only chunk, for which starting workers would
+// take about as long as the work.
+func lendOnly[Out any](work func() (Out, error), release func(Out), yield func(Out, error) bool) {
+	result, err := parallel.Guard(work)
+	if err == nil {
+		defer release(result)
+	}
+	yield(result, err)
 }
 
 // readAhead buffers n chunks, or as many as there are.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/weft-data/weft/batch"
@@ -68,6 +69,9 @@ func (s *stream[E, P]) parse(chunk Chunk[E, P]) (parsed[E], error) {
 		return parsed[E]{evidence: evidence}, err
 	}
 	rows, evidence, err := chunk.Parse(s.plan)
+	if chunk.Size() >= HeavyBytes {
+		runtime.GC() // so that writing the rows reuses the memory that parsing them took
+	}
 	if errors.Is(err, batch.ErrWrongGuess) {
 		return parsed[E]{evidence: evidence}, nil
 	}

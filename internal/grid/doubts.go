@@ -1,12 +1,10 @@
 package grid
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/schema"
 )
 
@@ -28,15 +26,12 @@ func (h *Header) doubt(header Row) {
 func (h *Header) looksLikeData(header Row) bool {
 	alike := false
 	for column, name := range header.Cells {
-		kind := h.kindOf(name)
-		if kind == schema.Null {
-			continue
+		if kind := h.kindOf(name); isTyped(kind) && (column == 0 || strings.Trim(name, " 0123456789") != "") {
+			alike = alike || h.columnKind(h.top, column) == kind
 		}
-		if below := h.columnKind(h.top, column); kind == schema.String && isTyped(below) {
-			return false
-		} else if isTyped(kind) && below == kind {
-			alike = alike || column == 0 || strings.Trim(name, " 0123456789") != ""
-		}
+	}
+	for column := 0; alike && column < len(header.Cells); column++ {
+		alike = h.kindOf(header.Cells[column]) != schema.String || !isTyped(h.columnKind(h.top, column))
 	}
 	return alike
 }
@@ -83,50 +78,4 @@ func repeatsOneLabel(row Row, below []Row) bool {
 	labels := slices.DeleteFunc(slices.Clone(row.Cells), isBlank)
 	return len(labels) >= fewest && len(below) >= fewest && len(slices.Compact(labels)) == 1 &&
 		!slices.ContainsFunc(below, func(other Row) bool { return slices.Contains(other.Cells, labels[0]) })
-}
-
-// FooterRows is how many of its last rows a format shows to [Loader.End].
-const FooterRows = 6
-
-var totalPattern = regexp.MustCompile(`(?i)^\s*((grand |sub-?)?totals?|sum|summe|gesamt|gesamtsumme|totaal|totale|total général)\s*:?\s*$`)
-
-// footerNotice looks at the last rows of the data, empty ones included.
-func (h *Header) footerNotice(last []Row) (batch.Notice, bool) {
-	first := len(last)
-	for at := len(last) - 1; at >= 0; at-- {
-		if last[at].IsEmpty() {
-			continue
-		}
-		if !h.looksLikeFooter(last[at], at > 0 && last[at-1].IsEmpty()) {
-			break
-		}
-		first = at
-	}
-	if first == len(last) || len(h.top) == 0 || last[first].number() <= h.top[0].number() {
-		return batch.Notice{}, false
-	}
-	return batch.Notice{Topic: "footer", Message: fmt.Sprintf("%s: %s looks like a footer and was kept; --skip-footer %d drops it",
-		last[first].Position, last[first].excerpt(), len(last)-first+h.options.SkipFooter)}, true
-}
-
-func (h *Header) looksLikeFooter(row Row, afterGap bool) bool {
-	column := slices.IndexFunc(row.Cells, isFilled)
-	label := row.Cells[column]
-	above := slices.DeleteFunc(slices.Clone(h.top), func(other Row) bool {
-		return other.number() > max(row.number()-FooterRows, h.top[0].number()) // it may be part of the footer
-	})
-	if totalPattern.MatchString(label) {
-		return !slices.ContainsFunc(above, func(other Row) bool { return other.cell(column) == label })
-	}
-	alone := column == 0 && row.filled() == 1 && h.Named > 1 && h.kindOf(label) == schema.String
-	dense := len(above) > FooterRows && !slices.ContainsFunc(above, func(other Row) bool { return other.filled() < 3 })
-	return alone && (afterGap || dense || isTyped(h.columnKind(above, 0)))
-}
-
-func emptyRowsNotice(source string, count int64) batch.Notice {
-	rows := "1 empty row"
-	if count > 1 {
-		rows = fmt.Sprint(count, " empty rows")
-	}
-	return batch.Notice{Topic: "empty-rows", Message: fmt.Sprintf("%s: left out %s at the end; --keep-empty-rows keeps such rows", source, rows)}
 }

@@ -2,6 +2,7 @@ package grid
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/internal/value"
@@ -14,7 +15,12 @@ type Row struct {
 	Cells []string
 }
 
-func isBlank(cell string) bool { return len(value.Trim([]byte(cell))) == 0 }
+func isBlank(cell string) bool {
+	if cell != "" && ' ' < cell[0] && cell[0] < utf8.RuneSelf {
+		return false
+	}
+	return len(value.Trim([]byte(cell))) == 0
+}
 
 func isFilled(cell string) bool { return !isBlank(cell) }
 
@@ -42,12 +48,21 @@ func (r Row) cell(column int) string {
 // number is the row's line or, in a format without lines, its row.
 func (r Row) number() int64 { return max(r.Line, r.Row) }
 
-func withValues(rows []Row) []Row { return slices.DeleteFunc(slices.Clone(rows), Row.IsEmpty) }
+// withValues leaves out the empty rows. The result must not be changed.
+func withValues(rows []Row) []Row {
+	if !slices.ContainsFunc(rows, Row.IsEmpty) {
+		return rows
+	}
+	return slices.DeleteFunc(slices.Clone(rows), Row.IsEmpty)
+}
 
 // UsualWidth returns the commonest number of cells in the rows that have values
 // and a separator, and how many have it. Ties go to the earlier.
 func UsualWidth(rows []Row) (width, count int) {
 	rows, width = withValues(rows), 1
+	if len(rows) > 0 && len(rows[0].Cells) > 1 && !slices.ContainsFunc(rows, func(row Row) bool { return len(row.Cells) != len(rows[0].Cells) }) {
+		return len(rows[0].Cells), len(rows)
+	}
 	counts := map[int]int{}
 	for _, row := range rows {
 		counts[len(row.Cells)]++

@@ -93,7 +93,7 @@ func (n *node) rowOf(i int) int {
 // add lists a value in a row after that of the last.
 func (s *Scanner) add(n *node, row, start, end int, k kind) {
 	if len(n.spans) == cap(n.spans) {
-		n.spans = append(make([]span, 0, roomFor(len(n.spans), start, len(s.text))), n.spans...)
+		n.spans = append(make([]span, 0, roomFor(n.spans, start, len(s.text))), n.spans...)
 	}
 	if row != len(n.spans) {
 		for len(n.rows) < len(n.spans) {
@@ -104,14 +104,18 @@ func (s *Scanner) add(n *node, row, start, end int, k kind) {
 	n.spans, n.nextRow, n.kinds = append(n.spans, span{uint32(start), uint32(end)}), row+1, n.kinds|k
 }
 
-// roomFor doubles a count of spans, or goes straight to what the whole text seems
-// to hold when that is near. Append would copy a long list dozens of times.
-func roomFor(count, scanned, size int) int {
-	const many = 1 << 16
-	if expected := int64(count) * int64(size) / int64(scanned+1); count >= many && expected <= 4*int64(count) {
-		return int(expected) + count/8
+// roomFor doubles the room for spans, or goes straight to as many as the rest of the
+// text seems to hold when that is near. Append would copy a long list dozens of times.
+func roomFor(spans []span, scanned, size int) int {
+	const many, near = 1 << 16, 8
+	count := int64(len(spans))
+	if count >= many {
+		first := int(spans[0].start)
+		if expected := count * int64(size-first) / int64(scanned-first); expected <= near*count {
+			return int(expected + count/near)
+		}
 	}
-	return 2*count + 1
+	return int(2*count + 1)
 }
 
 func (s *Scanner) cell(n *node, i int) cell {

@@ -16,8 +16,8 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-// ErrNullField is the cause when a null meets a Go type that has no nil.
-var ErrNullField = errors.New("is null, which the field cannot hold: make it a pointer or an sql.Null")
+// errNullField is the cause when a null meets a Go type that has no nil.
+var errNullField = errors.New("is null, which the field cannot hold: make it a pointer or an sql.Null")
 
 // AnyDecimal is the type that text is parsed into for a Decimal field whose tag gives
 // no scale. The field gets the value without the zeros that end it.
@@ -77,7 +77,7 @@ func (r Rules) SetMember(holder reflect.Value, m *Member, v any) error {
 func (c converter) setMember(holder reflect.Value, m *Member, v any) (err error) {
 	if v == nil {
 		if m.NotNull {
-			return ErrNullField
+			return errNullField
 		}
 		return nil
 	}
@@ -136,7 +136,7 @@ func (a assigner) assign(into reflect.Value, v any) (err error) {
 	shape := gotype.ShapeOf(into.Type())
 	switch {
 	case v == nil && !gotype.CanBeNull(into.Type()):
-		return ErrNullField
+		return errNullField
 	case v == nil:
 		return nil
 	case shape == gotype.Any && (KindOf(v) != schema.JSON || a.member.Typed):
@@ -185,7 +185,7 @@ func (a assigner) setConverted(into reflect.Value, v any, t schema.Type) error {
 	case err != nil:
 		return err
 	case v == nil:
-		return ErrNullField
+		return errNullField
 	}
 	into.Set(reflect.ValueOf(v).Convert(into.Type()))
 	return nil
@@ -277,7 +277,7 @@ func (a assigner) setText(into reflect.Value, v any) error {
 	unmarshaler, ok := reflect.TypeAssert[encoding.TextUnmarshaler](into.Addr())
 	switch {
 	case ok:
-		return unmarshaler.UnmarshalText(AppendText(nil, v))
+		return unmarshaler.UnmarshalText(appendText(nil, v))
 	case into.Kind() == reflect.String:
 		return a.setConverted(into, v, schema.String.Type())
 	}

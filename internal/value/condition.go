@@ -25,7 +25,7 @@ type Equality struct {
 func NewEquality(want any) (Equality, error) {
 	want, err := Normalize(want)
 	want = unwrapJSON(want)
-	return Equality{Null: want == nil, Text: Text(want), number: string(trimFraction(AppendText(nil, want)))}, err
+	return Equality{Null: want == nil, Text: Text(want), number: string(trimFraction(appendText(nil, want)))}, err
 }
 
 // Match tests a value in its Go form. It never fails.
@@ -34,7 +34,7 @@ func (e Equality) Match(v any) (bool, error) {
 		return v == nil && e.Null, nil
 	}
 	var room [64]byte
-	return e.MatchText(AppendText(room[:0], v), KindOf(v)), nil
+	return e.MatchText(appendText(room[:0], v), KindOf(v)), nil
 }
 
 // MatchText tests the text of a value that is not null.

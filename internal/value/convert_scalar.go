@@ -76,7 +76,7 @@ func toNumber(v any, to schema.Type) (any, error) {
 		return f, err
 	}
 	var room [96]byte
-	unscaled, err := ParseDecimal(AppendText(room[:0], v), to.Precision, to.Scale)
+	unscaled, err := ParseDecimal(appendText(room[:0], v), to.Precision, to.Scale)
 	return decimalFromWords(unscaled, to.Scale), err
 }
 
@@ -110,7 +110,7 @@ func toInteger(v any, to schema.Kind) (any, error) {
 func wholePart(v any) (Words, error) {
 	f, isFloat := floatOf(v)
 	if !isFloat {
-		return ParseDecimal(AppendText(nil, v), schema.MaxPrecision, 0)
+		return ParseDecimal(appendText(nil, v), schema.MaxPrecision, 0)
 	}
 	var cut error
 	if f != math.Trunc(f) {

@@ -59,7 +59,7 @@ func (d Decimal) Compare(other Decimal) int {
 func (d Decimal) String() string { return Text(d) }
 
 // MarshalText spells the number with all the digits of its scale.
-func (d Decimal) MarshalText() ([]byte, error) { return AppendText(nil, d), nil }
+func (d Decimal) MarshalText() ([]byte, error) { return appendText(nil, d), nil }
 
 // MarshalJSON spells the number bare.
 func (d Decimal) MarshalJSON() ([]byte, error) { return d.MarshalText() }
@@ -131,6 +131,6 @@ func decimalOf(v any) (d Decimal, err error) {
 	if f, ok := floatOf(v); ok && (math.IsNaN(f) || math.IsInf(f, 0)) {
 		return d, errors.New("is not a finite number")
 	}
-	err = d.UnmarshalText(AppendText(nil, v))
+	err = d.UnmarshalText(appendText(nil, v))
 	return d.trimmed(), err
 }

@@ -188,8 +188,8 @@ func (e *Evidence) AddTextCell(text []byte, locale *Locale) {
 // MarkTyped records that the column has a workbook's cell that is not text.
 func (e *Evidence) MarkTyped() { e.traits |= storedTyped }
 
-// AddText adds a value that is text whatever it looks like.
-func (e *Evidence) AddText(text []byte) { e.count(texts, 0, text) }
+// addText adds a value that is text whatever it looks like.
+func (e *Evidence) addText(text []byte) { e.count(texts, 0, text) }
 
 // AddString adds a string of a format that has numbers of its own, such as JSON.
 // Only ISO dates and times are recognised.
@@ -198,7 +198,7 @@ func (e *Evidence) AddString(text []byte) {
 	if isLikeISO(text) && m.scan(text) {
 		e.count(moments, m.traits(), text)
 	} else {
-		e.AddText(text)
+		e.addText(text)
 	}
 }
 

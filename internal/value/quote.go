@@ -36,8 +36,7 @@ func AppendQuoted(dst, text []byte) []byte {
 // escapeMarks sets the top bit of the first byte that is a control character,
 // a quote or a backslash, and of no byte before it.
 func escapeMarks(word uint64) uint64 {
-	const each = 0x0101010101010101
-	return ((word - each*' ') | (word ^ each*'"' - each) | (word ^ each*'\\' - each)) &^ word & (each * 0x80)
+	return ((word - ones*' ') | (word ^ ones*'"' - ones) | (word ^ ones*'\\' - ones)) &^ word & highBits
 }
 
 func appendEscape(dst []byte, c byte) []byte {

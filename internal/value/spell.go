@@ -17,11 +17,11 @@ func Text(v any) string {
 	if text, ok := v.(string); ok {
 		return text
 	}
-	return string(AppendText(nil, v))
+	return string(appendText(nil, v))
 }
 
-// AppendText appends the [Text] of a value.
-func AppendText(dst []byte, v any) []byte {
+// appendText appends the [Text] of a value.
+func appendText(dst []byte, v any) []byte {
 	switch v := v.(type) {
 	case nil:
 		return dst
@@ -44,7 +44,7 @@ func AppendText(dst []byte, v any) []byte {
 	case DateTime:
 		return appendFraction(AppendDateTime(dst, v.seconds, schema.Second), uint64(v.nanos), schema.Nanosecond)
 	case time.Time:
-		return append(AppendText(dst, DateTimeOf(v.UTC())), 'Z')
+		return append(appendText(dst, DateTimeOf(v.UTC())), 'Z')
 	case time.Duration:
 		return AppendDuration(dst, int64(v), schema.Nanosecond)
 	case UUID:
@@ -79,7 +79,7 @@ func AppendJSON(dst []byte, v any) []byte {
 	}
 	f, _ := floatOf(v)
 	if kind := KindOf(v); (kind == schema.Bool || kind.IsNumber()) && !math.IsNaN(f) && !math.IsInf(f, 0) {
-		return AppendText(dst, v)
+		return appendText(dst, v)
 	}
 	return AppendQuoted(dst, []byte(Text(v)))
 }

@@ -26,7 +26,7 @@ func (d Date) Time() time.Time { return time.Unix(int64(d)*daySeconds, 0).UTC() 
 func (d Date) String() string { return Text(d) }
 
 // MarshalText spells the date as YYYY-MM-DD.
-func (d Date) MarshalText() ([]byte, error) { return AppendText(nil, d), nil }
+func (d Date) MarshalText() ([]byte, error) { return appendText(nil, d), nil }
 
 // UnmarshalText reads YYYY-MM-DD.
 func (d *Date) UnmarshalText(text []byte) error {
@@ -46,7 +46,7 @@ func TimeOf(t time.Time) Time {
 func (t Time) String() string { return Text(t) }
 
 // MarshalText spells the time as HH:MM:SS, with any fraction.
-func (t Time) MarshalText() ([]byte, error) { return AppendText(nil, t), nil }
+func (t Time) MarshalText() ([]byte, error) { return appendText(nil, t), nil }
 
 // UnmarshalText reads a time of day.
 func (t *Time) UnmarshalText(text []byte) error {
@@ -77,7 +77,7 @@ func (d DateTime) Compare(other DateTime) int {
 func (d DateTime) String() string { return Text(d) }
 
 // MarshalText spells the date and time as ISO 8601 does, with no offset.
-func (d DateTime) MarshalText() ([]byte, error) { return AppendText(nil, d), nil }
+func (d DateTime) MarshalText() ([]byte, error) { return appendText(nil, d), nil }
 
 // UnmarshalText reads an ISO 8601 date and time with no offset.
 func (d *DateTime) UnmarshalText(text []byte) error {
