@@ -27,6 +27,7 @@ func BenchmarkRead(b *testing.B) {
 		{"long integers", func() any { return r.Int64() }},
 		{"amounts", func() any { return fmt.Sprintf("%.2f", r.NormFloat64()*1000) }},
 		{"full floats", func() any { return r.Float64() * 100 }},
+		{"exponents", func() any { return fmt.Sprintf("%e", r.NormFloat64()/1e9) }},
 		{"codes", func() any { return fmt.Sprintf("%05d", r.IntN(1e5)) }},
 		{"sparse", func() any { return []any{r.IntN(100), ""}[min(r.IntN(10), 1)] }},
 		{"dates", instant(time.DateOnly)},

@@ -8,10 +8,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/weft-data/weft/format"
+	"github.com/weft-data/weft/internal/value"
 )
 
-// absent stands for a quote or escape that a dialect lacks. It is no byte of UTF-8.
-const absent = 0xFF
+// absent stands for a quote or escape that a dialect lacks.
+const absent = value.NoQuote
 
 // dialect is how a file marks its fields.
 //

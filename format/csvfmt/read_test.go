@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -90,8 +91,8 @@ func readEveryWay(t *testing.T, options format.ReadOptions, request batch.Reques
 			continue
 		}
 		options.ChunkBytes, request.Settled = size, i == 1
-		if diff := cmp.Diff(want, read(parallel.WithThreads(t.Context(), 1+i), options, request, files...)); diff != "" {
-			t.Fatalf("%.2000q reads otherwise in chunks of %d:\n%s", files, size, diff)
+		if got := read(parallel.WithThreads(t.Context(), 1+i), options, request, files...); !reflect.DeepEqual(want, got) {
+			t.Fatalf("%.2000q reads otherwise in chunks of %d:\n%s", files, size, cmp.Diff(want, got))
 		}
 	}
 	if lost := vector.Outstanding() - before; lost != 0 {

@@ -52,6 +52,8 @@ func (t *tokenizer) splitRegular() bool {
 	if r.quotes != 0 {
 		t.dropOuterQuotes()
 		t.dropDoubledQuotes()
+	} else {
+		b.Quote = absent
 	}
 	return true
 }

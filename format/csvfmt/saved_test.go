@@ -102,6 +102,10 @@ func TestRowsAndFooters(t *testing.T) {
 		{name: "footer", text: body + "Printed on Monday\n,,\n\n", options: options{SkipFooter: 1}, rows: clean},
 		{name: "footer after a gap", text: body + "\nSum,,3\nPrinted \"now\"", options: options{SkipFooter: 3}, rows: clean},
 		{name: "footer unasked", text: body + "Printed on Monday\n", rows: clean, says: says("line 4", "--skip-footer")},
+		{
+			name: "notes in any column", text: "a,b,c,d\nx,y,1,2\n,See,,\n,,,below\n", says: says("line 3", "--skip-footer 2"),
+			rows: "{'a':'x','b':'y','c':1,'d':'2'} {'a':null,'b':'See','c':null,'d':null} {'a':null,'b':null,'c':null,'d':'below'}",
+		},
 		{name: "more footer than rows", text: body, options: options{SkipFooter: 9}},
 		{
 			name: "totals row", text: "k,n\na,2\nb,3\nTotal,5\n",

@@ -83,7 +83,7 @@ func (c *chunk) Parse(plan *jsoncol.Plan) (batch.Batch, *jsoncol.Evidence, error
 func (c *chunk) scan(scanner *jsoncol.Scanner, report func(span, *jsoncol.Problem)) {
 	scanner.Reset(c.padded, c.locate)
 	text := c.padded[:len(c.padded)-jsoncol.Padding]
-	allUTF8 := bytescan.ValidUTF8(text)
+	allUTF8 := bytescan.ASCII(text) || bytescan.ValidUTF8(text)
 	settle := func(record span, problem *jsoncol.Problem) {
 		if !allUTF8 && !utf8.Valid(text[record.start:record.end]) {
 			problem = &jsoncol.Problem{Offset: record.start, Cause: "not valid UTF-8: name the file's encoding with --encoding, as in --encoding windows-1252"}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -92,8 +93,8 @@ func (r reading) read(t testing.TB, texts ...string) result {
 	want := r.once(t, 1, texts...)
 	for i, size := range []int{1, 37, 900} {
 		r.options.ChunkBytes, r.request.Settled = size+len(texts[0])/200, i == 1
-		if diff := cmp.Diff(want, r.once(t, i+1, texts...)); diff != "" {
-			t.Fatalf("%.200q in chunks of %d bytes:\n%s", texts, r.options.ChunkBytes, diff)
+		if got := r.once(t, i+1, texts...); !reflect.DeepEqual(want, got) { // cmp would take most of a fuzzer's time
+			t.Fatalf("%.200q in chunks of %d bytes:\n%s", texts, r.options.ChunkBytes, cmp.Diff(want, got))
 		}
 	}
 	if left := vector.Outstanding() - buffers; left != 0 {

@@ -21,7 +21,7 @@ func (h *Header) footerNotice(last []Row) (batch.Notice, bool) {
 		if last[at].IsEmpty() {
 			continue
 		}
-		if !h.looksLikeFooter(last[at], at > 0 && last[at-1].IsEmpty()) {
+		if !h.looksLikeFooter(last[at], at > 0 && last[at-1].IsEmpty()) && !h.looksLikeNote(last[at], first < len(last)) {
 			break
 		}
 		first = at
@@ -40,14 +40,29 @@ func (h *Header) looksLikeFooter(row Row, afterGap bool) bool {
 	if !total && !alone {
 		return false
 	}
-	above := slices.DeleteFunc(slices.Clone(h.top), func(other Row) bool {
-		return other.number() > max(row.number()-FooterRows, h.top[0].number()) // it may be part of the footer
-	})
+	above := h.rowsAbove(row)
 	if total {
 		return !slices.ContainsFunc(above, func(other Row) bool { return other.cell(column) == label })
 	}
 	dense := len(above) > FooterRows && !slices.ContainsFunc(above, func(other Row) bool { return other.filled() < 3 })
 	return afterGap || dense || isTyped(h.columnKind(above, 0))
+}
+
+// looksLikeNote recognises a few words in any column of a table whose rows are mostly
+// full. They stand where a number or a date belongs, unless a footer follows them.
+func (h *Header) looksLikeNote(row Row, aboveFooter bool) bool {
+	sparse := func(r Row) bool { return 2*r.filled() < h.Named }
+	if !sparse(row) {
+		return false
+	}
+	above := h.rowsAbove(row)
+	typed, misplaced, _ := h.contrast(row, above)
+	return !typed && (misplaced > 0 || aboveFooter) && !slices.ContainsFunc(above, sparse)
+}
+
+// rowsAbove returns those of the first rows that are too far above a row to be in its footer.
+func (h *Header) rowsAbove(row Row) []Row {
+	return slices.DeleteFunc(slices.Clone(h.top), func(other Row) bool { return other.number() > max(row.number()-FooterRows, h.top[0].number()) })
 }
 
 func emptyRowsNotice(source string, count int64) batch.Notice {

@@ -24,6 +24,31 @@
 #define BELOW     512(SP)
 #define ABOVE     544(SP)
 
+// ALIGN_DIGITS puts the values of the Y2 digits in Y0 behind zeros. Y6: the first is zero.
+#define ALIGN_DIGITS \
+	VPXOR     ZEROS, Y0, Y0   \
+	VPAND     LOWBYTE, Y0, Y6 \
+	VPCMPEQQ  Y14, Y6, Y6     \
+	VPSLLQ    $3, Y2, Y4      \
+	VMOVDQU   SIXTYFOUR, Y5   \
+	VPSUBQ    Y4, Y5, Y4      \
+	VPSLLVQ   Y4, Y0, Y0
+
+// CHECK_DIGITS starts Y1, which gathers what is wrong as any bit in a lane: no digit, a
+// length past eight, nothing before the mark, a needless zero. It takes a lone zero off Y7.
+#define CHECK_DIGITS \
+	VPSUBUSB  NINES, Y0, Y1 \
+	VPCMPGTQ  EIGHT, Y2, Y4 \
+	VPOR      Y4, Y1, Y1    \
+	VPCMPGTQ  Y2, Y14, Y4   \
+	VPOR      Y4, Y1, Y1    \
+	VPCMPEQQ  Y14, Y7, Y4   \
+	VPOR      Y4, Y1, Y1    \
+	VPCMPGTQ  ONE, Y7, Y4   \
+	VPAND     Y6, Y4, Y4    \
+	VPOR      Y4, Y1, Y1    \
+	VPADDQ    Y6, Y7, Y7
+
 // func numeralsAVX2(w *walker, rule *numeralRule, rows int, out *int64, rest *int32, places *[16][4]int32) (left int)
 TEXT ·numeralsAVX2(SB), 0, $576-56
 	WALKER
@@ -58,6 +83,9 @@ TEXT ·numeralsAVX2(SB), 0, $576-56
 	MOVQ  numeralRule_above(R11), AX
 	SPLAT(ABOVE)
 
+	MOVQ numeralRule_plain(R11), R14 // whether any numeral may have a mark
+	ORQ  numeralRule_groupLike(R11), R14
+
 	VPXOR    Y14, Y14, Y14 // zero
 	VPCMPEQQ Y13, Y13, Y13 // all ones
 	VPXOR    Y12, Y12, Y12 // the most whole digits and, in the high half, the greatest scale
@@ -81,6 +109,8 @@ four:
 	VPOR      Y4, Y1, Y1
 	VBLENDVPD Y10, Y3, Y0, Y0
 	VBLENDVPD Y10, Y1, Y3, Y1
+	TESTQ     R14, R14
+	JZ        unmarked
 
 	// Y3: the cell's bytes before its mark. Y9: it has no mark.
 	VPSLLQ   $3, Y2, Y4
@@ -99,29 +129,12 @@ four:
 	VPSADBW Y14, Y7, Y7
 	VPSUBQ  Y7, Y2, Y8
 
-	// Y0: the digits' values without the mark, behind zeros. Y6: the first is zero.
+	// Y0: the digits without the mark.
 	VPBLENDVB Y3, Y0, Y1, Y0
-	VPXOR     ZEROS, Y0, Y0
-	VPAND     LOWBYTE, Y0, Y6
-	VPCMPEQQ  Y14, Y6, Y6
-	VPSLLQ    $3, Y2, Y4
-	VMOVDQU   SIXTYFOUR, Y5
-	VPSUBQ    Y4, Y5, Y4
-	VPSLLVQ   Y4, Y0, Y0
+	ALIGN_DIGITS
+	CHECK_DIGITS
 
-	// Y1 gathers what is wrong, as any bit in a lane: no digit, a length past eight,
-	// nothing before the mark or after it, a needless zero, a mark that is news.
-	VPSUBUSB  NINES, Y0, Y1
-	VPCMPGTQ  EIGHT, Y2, Y4
-	VPOR      Y4, Y1, Y1
-	VPCMPGTQ  Y2, Y14, Y4
-	VPOR      Y4, Y1, Y1
-	VPCMPEQQ  Y14, Y7, Y4
-	VPOR      Y4, Y1, Y1
-	VPCMPGTQ  ONE, Y7, Y4
-	VPAND     Y6, Y4, Y4
-	VPOR      Y4, Y1, Y1
-	VPADDQ    Y6, Y7, Y7 // a lone zero does not count
+	// Also wrong: nothing after the mark, or a mark that is news.
 	VPCMPEQQ  THREE, Y8, Y4
 	VPCMPGTQ  THREE, Y7, Y5
 	VPOR      Y6, Y5, Y5
@@ -134,6 +147,7 @@ four:
 	VPANDN    Y13, Y5, Y5
 	VPOR      Y5, Y1, Y1
 
+digits:
 	// Y0: the digits as one number. Y3: the factor for their scale.
 	VPMADDUBSW TENS, Y0, Y0
 	VPMADDWD   HUNDREDS, Y0, Y0
@@ -196,6 +210,13 @@ store:
 	MOVQ         R12, left+48(FP)
 	VZEROUPPER
 	RET
+
+unmarked:
+	VMOVDQA Y2, Y7
+	VPXOR   Y8, Y8, Y8
+	ALIGN_DIGITS
+	CHECK_DIGITS
+	JMP     digits
 
 // func detectAVX2() bool
 TEXT ·detectAVX2(SB), NOSPLIT, $0-1

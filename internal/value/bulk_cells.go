@@ -102,6 +102,9 @@ func copyPiece[Piece any](to, from unsafe.Pointer) {
 	}
 }
 
+// NoQuote stands for a quote that a text lacks. It is no byte of UTF-8.
+const NoQuote = 0xFF
+
 // NotNull returns the rows whose cell has text or is followed by a quote, in
 // scratch, which has room for every row.
 func (c *Cells) NotNull(quote byte, scratch []int32) []int32 {
@@ -109,9 +112,14 @@ func (c *Cells) NotNull(quote byte, scratch []int32) []int32 {
 	for first := 0; first < c.Rows; first += 64 {
 		// A mask first: a store whose place depends on each load would hold up the next.
 		var mask uint64
-		for row := min(first+64, c.Rows) - 1; row >= first; row-- {
-			at, length := w.cell(row)
-			mask = mask<<1 | bit(length > 0) | bit(*(*byte)(at) == quote)
+		last := min(first+64, c.Rows) - 1
+		for row := last; row >= first; row-- {
+			_, length := w.cell(row)
+			mask = mask<<1 | bit(length > 0)
+		}
+		for row := last; row >= first && quote != NoQuote; row-- {
+			at, _ := w.cell(row)
+			mask |= bit(*(*byte)(at) == quote) << ((row - first) & 63)
 		}
 		for ; mask != 0; mask &= mask - 1 {
 			rows = append(rows, int32(first+bits.TrailingZeros64(mask)))
