@@ -1,11 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"log"
 	"net/url"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/weft-data/weft/bench/shapes"
@@ -17,72 +17,86 @@ const ordersColumns = `order_id bigint, part_id bigint, line bigint, quantity bi
 
 // database is a server or a file, as Weft and as its own client reach it.
 type database struct {
-	location string
-	client   []string // takes a statement as its last argument
+	name, location string
+	client         []string // takes a statement as its last argument
+	// importing and exporting are the client's statements that read a CSV file and
+	// print the table as text. In the first, %s stands for the file.
+	importer, importing, exporter, exporting string
 }
 
 func (d database) command(statement string) []string { return append(slices.Clip(d.client), statement) }
 
-func (d database) run(statement string) string {
-	return execute(d.client[0], d.command(statement)[1:]...)
+func (d database) run(statement string) { execute(d.client[0], d.command(statement)[1:]...) }
+
+// export is the client writing the table to a file.
+func (d database) export(l *lab, name string) contender {
+	c := l.writing(name, "csv")
+	c.command = shell(`"${@:2}" >"$1"`, append([]string{c.output}, d.command(d.exporting)...)...)
+	c.table = "read_csv('" + c.output + "', header = true, all_varchar = true)"
+	return c
 }
 
-// loader times a command that fills the empty table, and checks what arrived.
-func (d database) loader(name string, command []string, rows int) contender {
+// loader times a command that fills the empty table. The client then exports the
+// table, so that every value is compared.
+func (d database) loader(l *lab, name string, command ...string) contender {
+	loaded := d.export(l, "loaded by "+strings.Fields(name)[0])
 	return contender{
-		name: name, command: command,
+		name: name, command: command, table: loaded.table,
 		before: func() {
 			d.run("DROP TABLE IF EXISTS weft_bench")
 			d.run("CREATE TABLE weft_bench (" + ordersColumns + ")")
 		},
-		after: func() {
-			if got := d.run("SELECT count(comment) FROM weft_bench"); got != strconv.Itoa(rows) {
-				log.Fatalf("%s loaded %s of %d rows", name, got, rows)
-			}
-		},
+		after: func() { execute(loaded.command[0], loaded.command[1:]...) },
 	}
 }
 
-// databaseSuite sets Weft beside each database's own client.
-func databaseSuite(l *lab) []comparison {
-	rows := l.rows(shapes.Orders)
-	input := func() string { return l.inputOf(shapes.Orders, rows, "csv") }
-	weft := func(d database) contender {
-		return d.loader("Weft", []string{l.weftPath, "copy", input(), d.location, "--table", "weft_bench"}, rows)
-	}
-	load := func(name string, d database, client string, statement func() string) comparison {
-		return comparison{"orders: csv into " + name, func() []contender {
-			return []contender{weft(d), d.loader(client, d.command(statement()), rows)}
-		}}
-	}
-	file := l.output("orders.db")
-	comparisons := []comparison{
-		load("SQLite", database{"sqlite:" + file, []string{"sqlite3", file}}, "sqlite3 .import", func() string {
-			return ".import --csv --skip 1 '" + input() + "' weft_bench"
-		}),
-	}
-	if server := testServer("postgres"); server != nil {
-		d := database{server.String(), []string{"psql", "-XAtq", server.String(), "-c"}}
+// databaseSuite sets Weft beside each database's own client, in both directions.
+func databaseSuite(l *lab) (comparisons []comparison) {
+	input := func() string { return l.input(shapes.Orders, "csv") }
+	for _, d := range databases(l) {
+		load := func() contender {
+			c := d.loader(l, "Weft", l.weftPath, "copy", input(), d.location, "--table", "weft_bench")
+			c.typedLike = "'" + input() + "'"
+			return c
+		}
 		comparisons = append(comparisons,
-			load("PostgreSQL", d, `psql \copy`, func() string { return `\copy weft_bench FROM '` + input() + "' CSV HEADER" }),
-			comparison{"orders: PostgreSQL to parquet", func() []contender {
-				weft(d).run()
-				d.run("VACUUM weft_bench") // or the first reader would pay for it
-				psql := l.writing("psql to csv", "csv")
-				psql.command = d.command(`\copy weft_bench TO '` + psql.output + "' CSV HEADER")
-				return []contender{l.weft("parquet", d.location, "--table", "weft_bench"), psql}
+			comparison{"orders: csv into " + d.name, func() []contender {
+				return []contender{load(), d.loader(l, d.importer, d.command(fmt.Sprintf(d.importing, input()))...)}
+			}},
+			comparison{"orders: " + d.name + " to parquet", func() []contender {
+				load().run() // its export spares the first timed reader the upkeep of new rows
+				return []contender{l.weft("parquet", d.location, "--table", "weft_bench"), d.export(l, d.exporter)}
 			}})
+	}
+	return comparisons
+}
+
+func databases(l *lab) []database {
+	file := l.output("orders.db")
+	all := []database{{
+		name: "SQLite", location: "sqlite:" + file, client: []string{"sqlite3", "-csv", "-header", file},
+		importer: "sqlite3 .import", importing: ".import --skip 1 '%s' weft_bench",
+		exporter: "sqlite3 to csv", exporting: "SELECT * FROM weft_bench",
+	}}
+	if server := testServer("postgres"); server != nil {
+		all = append(all, database{
+			name: "PostgreSQL", location: server.String(), client: []string{"psql", "-Xq", server.String(), "-c"},
+			importer: `psql \copy`, importing: `\copy weft_bench FROM '%s' CSV HEADER`,
+			exporter: "psql to csv", exporting: "COPY weft_bench TO STDOUT CSV HEADER",
+		})
 	}
 	if server := testServer("mariadb"); server != nil {
 		password, _ := server.User.Password()
-		d := database{server.String(), []string{"mariadb", "--no-defaults", "--local-infile", "-N", "-h", server.Hostname(), "-P", server.Port(),
-			"-u", server.User.Username(), "-p" + password, server.Path[1:], "-e"}}
-		comparisons = append(comparisons, load("MariaDB", d, "LOAD DATA", func() string {
-			return "LOAD DATA LOCAL INFILE '" + input() + `' INTO TABLE weft_bench FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"' IGNORE 1 LINES
-				(order_id, part_id, line, quantity, price, discount, status, order_date, ship_date, ship_mode, @gift, comment) SET gift = @gift = 'true'`
-		}))
+		all = append(all, database{
+			name: "MariaDB", location: server.String(),
+			client: []string{"mariadb", "--no-defaults", "--local-infile", "--quick", "-h", server.Hostname(), "-P", server.Port(),
+				"-u", server.User.Username(), "-p" + password, server.Path[1:], "-e"},
+			importer: "LOAD DATA", importing: `LOAD DATA LOCAL INFILE '%s' INTO TABLE weft_bench FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"' IGNORE 1 LINES
+				(order_id, part_id, line, quantity, price, discount, status, order_date, ship_date, ship_mode, @gift, comment) SET gift = @gift = 'true'`,
+			exporter: "mariadb to tsv", exporting: "SELECT * FROM weft_bench",
+		})
 	}
-	return comparisons
+	return all
 }
 
 func testServer(name string) *url.URL {

@@ -31,9 +31,10 @@ func (d *Dataset) Open(ctx context.Context, request batch.Request) (batch.Stream
 		return nil, err
 	}
 	found, err := w.walk(ctx)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	switch w.announceGaps(ctx, request.Bounds); {
 	case len(found) > 0:
 		return w.open(ctx, found, request)
 	case w.manifest.exists():
@@ -52,6 +53,20 @@ func (d *Dataset) Open(ctx context.Context, request batch.Request) (batch.Stream
 		return nil, err
 	}
 	return noRows(stream.Schema()), stream.Close()
+}
+
+// announceGaps tells partitions that were never written from empty ones.
+func (w *walker) announceGaps(ctx context.Context, bounds []batch.Bound) {
+	for _, bound := range bounds {
+		if bound.Op != batch.InWindow || !w.manifest.exists() || !w.manifest.matches(bound.Scheme) {
+			continue
+		}
+		present := partition.Window(w.seen[levelName(w.manifest.scheme)]).Set()
+		if gaps := slices.DeleteFunc(slices.Clone(bound.Window), func(key partition.Key) bool { return present[key] }); len(gaps) > 0 {
+			batch.Notify(ctx, batch.Notice{Topic: "gap", Message: fmt.Sprintf(
+				"%s lacks %d of the window's %d partitions, the first of them %s; weft partitions lists its gaps", w.dir, len(gaps), len(bound.Window), gaps[0])})
+		}
+	}
 }
 
 func noRows(columns schema.Schema) batch.Stream {

@@ -208,6 +208,23 @@ func TestWidenRewritesNothingWhileValuesFit(t *testing.T) {
 	f.expect(within(f.daily("2026-03-04")), "at: date, v: int64", `{"at":"2026-03-04","v":4}`)
 }
 
+func TestADayWithoutColumnsIsEmptyAndNoGap(t *testing.T) {
+	nothing := batchtest.Random(rand.New(rand.NewPCG(1, 1)), schema.New(), 0)
+	defer nothing.Release()
+	for _, format := range []string{"parquet", "jsonl"} {
+		f := newFixture(t, format)
+		for _, day := range []string{"2026-02-28", "2026-03-04"} {
+			_, err := f.try(nothing, f.daily(day))
+			f.must(err)
+			f.write(threeDays, f.daily("2026-03-01..2026-03-02"))
+		}
+		report, err := run.Run(t.Context(), run.Job{Source: f.Dataset, Sink: run.Discard{}, Scope: f.daily("2026-02-28..2026-03-04")})
+		if f.must(err); report.RowsWritten != 2 || len(report.Notices) != 1 || !strings.Contains(report.Notices[0].Message, "1 of the window's 5 partitions, the first of them 2026-03-03") {
+			t.Errorf("%s: got %+v", format, report)
+		}
+	}
+}
+
 func TestCrashWhileWidening(t *testing.T) {
 	for _, format := range []string{"parquet", "csv"} {
 		for crashAt := 1; crashAt <= 4; crashAt++ {

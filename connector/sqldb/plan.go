@@ -92,6 +92,10 @@ func (t *target) plan(input schema.Schema) (p plan, err error) {
 	for _, at := range keyAt {
 		p.keys = append(p.keys, p.columns[slices.Index(p.from, at)])
 	}
+	// Input without columns gets that of its partitions, which is too little for a new table.
+	if !t.exists() && !t.scope.Scheme.IsZero() && input.Len() == 1 && input.Fields()[0].Type.Kind == schema.Null {
+		p.columns = nil
+	}
 	return p, t.check(p)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -30,15 +31,20 @@ const stagedSettings = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF"
 func create(ctx context.Context, path string) (sqldb.Session, error) {
 	c := &creation{unlock: func() {}}
 	err := c.claim(ctx, path)
-	if isAbsent(path) && err == nil {
-		if err = c.open(ctx); err == nil {
-			return c, nil
-		}
+	if !isAbsent(path) {
+		_ = c.Close() // it has written nothing
+		return openSession(ctx, path, sqldb.Write)
 	}
-	if _ = c.Close(); isAbsent(path) { // it has written nothing
-		return nil, err
+	if err == nil {
+		err = c.open(ctx)
 	}
-	return openSession(ctx, path, sqldb.Write)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("cannot create the file: %w", failed.Err) // the path is one that users never see
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
 }
 
 func isAbsent(path string) bool {
@@ -51,11 +57,11 @@ func (c *creation) claim(ctx context.Context, path string) (err error) {
 	if c.move.Name, err = disk.RealPath(path); err != nil {
 		return err
 	}
-	if c.stage, err = disk.Stage(ctx, c.move.Name); err != nil {
-		return err
-	}
 	dir, name := filepath.Split(c.move.Name)
 	turn := filepath.Join(dir, ".weft-new-"+name)
+	if c.stage, err = disk.Stage(ctx, turn); err != nil {
+		return err
+	}
 	unlock, err := disk.Lock(ctx, turn, "")
 	if err == nil {
 		c.unlock = func() {

@@ -16,6 +16,7 @@ type session struct {
 	release   func(reusable bool)
 	interrupt context.Context // the connection's own
 	restore   string          // undoes what start changed
+	writing   bool            // and not yet committed
 }
 
 func newSession(ctx context.Context, conn *sqlite3.Conn, release func(reusable bool), access sqldb.Access) (sqldb.Session, error) {
@@ -45,9 +46,16 @@ func (s *session) run(ctx context.Context, script string) error {
 	return s.conn.Exec(script)
 }
 
-func (s *session) Begin(ctx context.Context) error { return s.run(ctx, "BEGIN") }
+func (s *session) Begin(ctx context.Context) error {
+	s.writing = true
+	return s.run(ctx, "BEGIN")
+}
 
-func (s *session) Commit(ctx context.Context) error { return s.run(ctx, "COMMIT") }
+func (s *session) Commit(ctx context.Context) error {
+	err := s.run(ctx, "COMMIT")
+	s.writing = err != nil
+	return err
+}
 
 // Lock starts afresh, since a transaction that has read cannot wait for the write lock.
 func (s *session) Lock(ctx context.Context, _ sqldb.Name) error {
@@ -61,10 +69,21 @@ func (s *session) Close() (err error) {
 	if !s.conn.GetAutocommit() {
 		err = s.run(ctx, "ROLLBACK")
 	}
+	if s.writing {
+		s.mendFile(ctx)
+	}
 	err = errors.Join(err, s.run(ctx, s.restore))
 	s.conn.SetInterrupt(s.interrupt)
 	s.release(err == nil)
 	return err
+}
+
+// mendFile reads, because after a full disk SQLite leaves the file half written,
+// and rolls it back from its journal only at the next reading.
+func (s *session) mendFile(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second) // whoever has locked the file has mended it
+	defer cancel()
+	_ = s.run(ctx, "PRAGMA schema_version") // or the next reader does it
 }
 
 func (s *session) Exec(ctx context.Context, statement string, args ...any) (int64, error) {

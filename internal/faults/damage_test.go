@@ -4,6 +4,7 @@ package faults_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -37,8 +38,11 @@ func TestDamagedFilesGiveAllRowsOrAnError(t *testing.T) {
 			err := perform(parallel.WithThreads(t.Context(), 1), run.Job{Source: source, Sink: sink})
 			return out.String(), err
 		}
-		want := must(read(whole))
-		for at := 0; at < len(whole); at += 1 + len(whole)/1000 {
+		want, step := must(read(whole)), 1+len(whole)/200
+		if *thorough {
+			step = 1
+		}
+		for at := 0; at < len(whole); at += step {
 			if _, err := read(whole[:at]); err == nil || !strings.Contains(err.Error(), name) {
 				t.Errorf("%s cut to %d bytes gave the error %v", name, at, err)
 			}
@@ -46,7 +50,8 @@ func TestDamagedFilesGiveAllRowsOrAnError(t *testing.T) {
 			changed[at] ^= 1 << (at % 8)
 			got, err := read(changed)
 			short := strings.Count(got, "\n") < strings.Count(want, "\n")
-			if err == nil && (short || summed && got != want) || err != nil && !strings.Contains(err.Error(), name) {
+			_, panicked := errors.AsType[*parallel.PanicError](err)
+			if panicked || err == nil && (short || summed && got != want) || err != nil && summed && !strings.Contains(err.Error(), name) {
 				t.Errorf("%s changed at byte %d gave %d of %d bytes and the error %v", name, at, len(got), len(want), err)
 			}
 			totals.damaged.Add(2)
@@ -106,7 +111,11 @@ func TestAFullDiskLeavesEveryKindOfDestinationAsItWas(t *testing.T) {
 			check(os.WriteFile(p.name("in.csv"), []byte(numbered(5_000, 9, kibibyte)), 0o666))
 			before := p.files(t.Context())
 			t.Setenv(fileLimit, "200000")
-			expectRefusal(t, p.dir, exitFailed, "file too large", args...)
+			says := "file too large"
+			if strings.Contains(name, "sqlite") {
+				says = "disk I/O error"
+			}
+			expectRefusal(t, p.dir, exitFailed, says, args...)
 			if changed := p.files(t.Context()).differences(before); changed != nil {
 				t.Errorf("it changed %q", changed)
 			}

@@ -83,6 +83,7 @@ func onFaultyDisk(t *testing.T) faultyTable {
 		vfs.Unregister(name)
 	})
 	s := sweep{injector: in, calls: []string{"open", "read", "write", "sync", "remove"}, manners: []manner{once, lasting, interrupt}, slow: true}
+	s.remote = "the SQLite database: sqlite3: "
 	drop := func() { must(pool.Exec("DROP TABLE IF EXISTS t")) }
 	return faultyTable{s, sqlite.OpenFile(path).Table("", "t"), sqlite.Borrow(pool).Table("", "t"), drop}
 }

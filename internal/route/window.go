@@ -34,7 +34,10 @@ func (w windowProcessor) Push(request batch.Request) batch.Request {
 	return request
 }
 
-func (w windowProcessor) Bind(_ context.Context, s schema.Schema) (batch.Step, error) {
+func (w windowProcessor) Bind(ctx context.Context, s schema.Schema) (batch.Step, error) {
+	if s.Len() == 0 {
+		return w.bindToNothing(ctx)
+	}
 	router, err := NewRouter(w.scheme, s)
 	if err != nil || w.scheme.Every == "" && w.window == nil {
 		return batch.Step{Schema: s}, err
@@ -46,6 +49,20 @@ func (w windowProcessor) Bind(_ context.Context, s schema.Schema) (batch.Step, e
 	}
 	step := windowStep{windowProcessor: w, router: router, inside: w.window.Set()}
 	return batch.Step{Schema: s, Apply: step.apply}, nil
+}
+
+// bindToNothing gives the partition column to input that has none at all, as an
+// empty day in JSON has not.
+func (w windowProcessor) bindToNothing(ctx context.Context) (batch.Step, error) {
+	one := schema.New(schema.Field{Name: w.scheme.Column, Type: schema.Null.Type()})
+	step, err := w.Bind(ctx, one)
+	step.Apply = func(_ context.Context, b batch.Batch) (batch.Batch, error) {
+		if b.NumRows() > 0 {
+			return batch.Batch{}, fmt.Errorf("there is no column %q to partition by; the rows have no columns", w.scheme.Column)
+		}
+		return b.With(vector.Empty(one)), nil
+	}
+	return step, err
 }
 
 // checkSpelling refuses keys that no value of the column has, such as 007 for a

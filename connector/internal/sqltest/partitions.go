@@ -2,9 +2,12 @@ package sqltest
 
 import (
 	"fmt"
+	"math/rand/v2"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/batch/batchtest"
 	"github.com/weft-data/weft/internal/run"
+	"github.com/weft-data/weft/schema"
 )
 
 const days = "at,v\n2026-03-01T10:00:00Z,1\n2026-03-02T10:00:00Z,2\n2026-03-03T00:00:00Z,3\n"
@@ -36,6 +39,16 @@ func (db DB) inWindow(scope batch.Scope, want ...int) {
 var partitionCases = map[string]func(DB){
 	"an absent table has no partitions": func(db DB) {
 		db.Equal(fmt.Sprint(db.Table("", "t").Partitions(db.Context(), daily("").Scheme)), "[] <nil>")
+	},
+	"a day without columns": func(db DB) {
+		nothing := batchtest.Random(rand.New(rand.NewPCG(1, 1)), schema.New(), 0)
+		defer nothing.Release()
+		scope := daily("2026-03-02")
+		scope.AllowEmpty = true
+		db.Run(run.Job{Source: nothing, Scope: scope}).Fails("no column")
+		db.Write(days, Append).Succeeds()
+		db.Run(run.Job{Source: nothing, Scope: scope}).Succeeds("shrinks")
+		db.Values(1, 3)
 	},
 	"the database finds a short day": func(db DB) {
 		scope := Partitioned("at:day", "Europe/Berlin", "2025-03-30", "")
