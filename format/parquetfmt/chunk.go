@@ -1,7 +1,6 @@
 package parquetfmt
 
 import (
-	"bufio"
 	"slices"
 
 	parquet "github.com/parquet-go/parquet-go/format"
@@ -37,12 +36,13 @@ func (c *chunk) add(p *page) {
 	p.encoded = nil
 }
 
-// flush writes the chunk, which starts at offset in the file, and empties it.
-func (c *chunk) flush(out *bufio.Writer, leaf *node, codec parquet.CompressionCodec, offset int64) chunkMetadata {
-	defer c.free()
-	_, _ = out.Write(c.dictionary)
+// flush hands the chunk to the output, and empties it.
+func (c *chunk) flush(out *output, leaf *node, codec parquet.CompressionCodec) chunkMetadata {
+	defer func() { *c = chunk{} }()
+	offset := out.size
+	out.add(c.dictionary)
 	for _, encoded := range c.pages {
-		_, _ = out.Write(encoded)
+		out.add(encoded)
 	}
 	m := c.metadata
 	m.Type, m.Path, m.Codec = leaf.physical, leaf.path, codec

@@ -1,12 +1,10 @@
 package parquetfmt
 
 import (
-	"bufio"
 	"context"
 	"io"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	parquet "github.com/parquet-go/parquet-go/format"
@@ -60,7 +58,7 @@ func (w writer) Begin(ctx context.Context, out io.Writer, s schema.Schema) (batc
 	if err != nil {
 		return nil, err
 	}
-	e := &encoder{ctx: ctx, writer: w, out: out, schema: s, elements: elements}
+	e := &encoder{ctx: ctx, writer: w, out: output{to: out}, schema: s, elements: elements}
 	e.queue = parallel.NewQueue(ctx, e.collect, func(t task) { freePages(t.pages) })
 	bindWritten(tree, s.Fields())
 	leaves := leavesOf(tree)
@@ -89,7 +87,7 @@ func bindWritten(nodes []*node, fields []schema.Field) {
 type encoder struct {
 	writer
 	ctx      context.Context
-	out      io.Writer
+	out      output
 	schema   schema.Schema
 	elements []parquet.SchemaElement
 
@@ -98,10 +96,10 @@ type encoder struct {
 	unweighed int64 // bytes of input in it since its size was last known to be safe
 	queue     *parallel.Queue[task]
 
-	chunks []chunk
-	groups []encodedGroup
-	total  int64 // rows written
-	offset int64
+	chunks    []chunk
+	groups    []encodedGroup
+	total     int64 // rows written
+	finishing bool
 }
 
 // task is some pages, the last of a row group when groupRows is set.
@@ -224,43 +222,33 @@ func (e *encoder) collect(t task) error {
 }
 
 func (e *encoder) writeGroup(rows int64) error {
-	out := e.buffer()
-	group := rowGroup{NumRows: rows, FileOffset: e.offset, Columns: make([]columnChunk, len(e.chunks))}
+	e.begin()
+	group := rowGroup{NumRows: rows, FileOffset: e.out.size, Columns: make([]columnChunk, len(e.chunks))}
 	for i := range e.chunks {
-		metadata := e.chunks[i].flush(out, e.columns[i].leaf, e.codec, e.offset)
+		metadata := e.chunks[i].flush(&e.out, e.columns[i].leaf, e.codec)
 		group.Columns[i].Metadata = metadata
 		group.TotalByteSize += metadata.UncompressedSize
 		group.CompressedSize += metadata.CompressedSize
-		e.offset += metadata.CompressedSize
 	}
 	encoded, err := marshal(&group)
 	if err != nil {
 		return err
 	}
 	e.groups, e.total = append(e.groups, encoded), e.total+rows
-	return flush(out)
-}
-
-var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 32<<10) }}
-
-func flush(out *bufio.Writer) error {
-	defer buffers.Put(out)
-	defer out.Reset(nil)
-	return out.Flush()
-}
-
-// buffer returns the output, begun if it was not. flush reports any error in writing to it.
-func (e *encoder) buffer() *bufio.Writer {
-	out := buffers.Get().(*bufio.Writer)
-	out.Reset(e.out)
-	if e.offset == 0 {
-		_, _ = out.WriteString(magic)
-		e.offset = int64(len(magic))
+	if e.finishing {
+		return nil
 	}
-	return out
+	return e.out.start()
+}
+
+func (e *encoder) begin() {
+	if e.out.size == 0 {
+		e.out.addCopy([]byte(magic))
+	}
 }
 
 func (e *encoder) Finish() error {
+	e.finishing = true
 	if err := e.endGroup(); err != nil {
 		return err
 	}
@@ -271,9 +259,9 @@ func (e *encoder) Finish() error {
 	if err != nil {
 		return err
 	}
-	out := e.buffer()
-	_, _ = out.Write(withTrailer(footer))
-	return flush(out)
+	e.begin()
+	e.out.addCopy(withTrailer(footer))
+	return e.out.finish()
 }
 
 func (e *encoder) footer() ([]byte, error) {
@@ -302,6 +290,7 @@ func (e *encoder) footer() ([]byte, error) {
 
 func (e *encoder) Discard() {
 	e.queue.Discard()
+	e.out.discard()
 	for i, c := range e.columns {
 		c.free()
 		e.chunks[i].free()
