@@ -18,9 +18,9 @@ import (
 type bulk func(c *vector.Column, first unsafe.Pointer, stride uintptr, n int) bool
 
 // compileBulk serves the commonest Go types, for a column that has a put. It returns nil for the others.
-func compileBulk(from reflect.Type) bulk {
+func compileBulk(from reflect.Type, to schema.Kind) bulk {
 	switch size := from.Size(); {
-	case gotype.ShapeOf(from) != gotype.Scalar && from != reflect.TypeFor[value.Date]():
+	case !isPlain(from, to):
 		return nil
 	case from.Kind() == reflect.String:
 		return bulkStrings
@@ -32,6 +32,11 @@ func compileBulk(from reflect.Type) bulk {
 		return bulkCopy[uint8]
 	}
 	return nil
+}
+
+// isPlain reports whether a Go type holds a column's values as they are.
+func isPlain(t reflect.Type, kind schema.Kind) bool {
+	return gotype.ShapeOf(t) == gotype.Scalar && value.ScalarKind(t.Kind()) == kind || t == reflect.TypeFor[value.Date]() && kind == schema.Date
 }
 
 func bulkCopy[T any](c *vector.Column, first unsafe.Pointer, stride uintptr, n int) bool {
@@ -66,7 +71,7 @@ type bulkGet func(base unsafe.Pointer, stride uintptr, start, end int)
 // compileBulkGet serves the commonest Go types, for a column that has a get. It returns nil for the others.
 func compileBulkGet(from schema.Type, to reflect.Type) func(arrow.Array) bulkGet {
 	switch size := to.Size(); {
-	case gotype.ShapeOf(to) != gotype.Scalar && to != reflect.TypeFor[value.Date]():
+	case !isPlain(to, from.Kind):
 		return nil
 	case from.Kind == schema.String:
 		return getStrings

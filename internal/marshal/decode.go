@@ -103,9 +103,7 @@ func (d *Decoder) findAbsent(path string, m *value.Member, t reflect.Type, have 
 // CannotFail reports whether [Decoder.Decode] is sure to take every row of a record batch.
 func (d *Decoder) CannotFail(record arrow.RecordBatch) bool {
 	return !slices.ContainsFunc(d.fields, func(f field) bool {
-		kind := f.typ.Kind
-		return f.getter == nil || f.cast != nil || kind.IsNested() || kind == schema.Time || kind == schema.Duration ||
-			f.NotNull && record.Column(f.from).NullN() > 0
+		return f.getter == nil || f.cast != nil || !alwaysGets(f.typ, f.GoType) || f.NotNull && record.Column(f.from).NullN() > 0
 	})
 }
 

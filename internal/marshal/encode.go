@@ -128,7 +128,7 @@ func memberColumn(slice reflect.Value, m *value.Member, to schema.Field) column 
 
 func (c *column) addBulk(from reflect.Type) {
 	if c.put != nil && !c.memory.indirect && c.memory.nulls == nil {
-		c.bulk = compileBulk(from)
+		c.bulk = compileBulk(from, c.field.Type.Kind)
 	}
 }
 

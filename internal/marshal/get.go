@@ -2,6 +2,7 @@ package marshal
 
 import (
 	"bytes"
+	"encoding"
 	"reflect"
 	"time"
 	"unsafe"
@@ -62,14 +63,38 @@ func compileValidGet(from schema.Type, to reflect.Type, zoned bool) getter {
 		return getEach(value.FromAnyDecimal)
 	case shape == gotype.Value && to == value.GoForm(kind):
 		return getValue(from)
+	case shape == gotype.Text && kind == schema.String:
+		return getText(to)
+	case to == floatType && kind == schema.Decimal && !vector.IsWide(from):
+		return getDecimalAsFloat(from.Scale)
 	case shape == gotype.Bytes && to.Kind() == reflect.Slice && kind == schema.Bytes:
 		return getBytes
-	case shape == gotype.List && to.Kind() == reflect.Slice && kind == schema.List:
-		return getList(compileGet(from.Elem(), to.Elem(), zoned), to.Elem())
+	case shape == gotype.Bytes && kind == schema.Bytes:
+		return getByteArray(to.Len())
+	case shape == gotype.List && kind == schema.List:
+		return getList(compileGet(from.Elem(), to.Elem(), zoned), to)
+	case hasTextKeys(to, from):
+		return getMap(compileGet(from.Elem(), to.Elem(), zoned), to)
 	case shape == gotype.Struct && kind == schema.Struct:
 		return getStruct(from.Fields, to)
 	}
 	return nil
+}
+
+// alwaysGets reports whether the get for these types, if there is one, takes every value.
+func alwaysGets(from schema.Type, to reflect.Type) bool {
+	switch shape, kind := gotype.ShapeOf(to), from.Kind; shape {
+	case gotype.Pointer:
+		return alwaysGets(from, to.Elem())
+	case gotype.Null:
+		return alwaysGets(from, to.Field(0).Type)
+	case gotype.Scalar:
+		return isPlain(to, kind)
+	case gotype.Value:
+		return kind != schema.Time && kind != schema.Duration
+	default:
+		return shape == gotype.Bytes && to.Kind() == reflect.Slice
+	}
 }
 
 // compileMemberGet serves a struct's field, and gives its offset.
@@ -147,14 +172,47 @@ func getBytes(a arrow.Array) get {
 	}
 }
 
+func getByteArray(length int) getter {
+	return func(a arrow.Array) get {
+		texts := vector.TextsOf(a)
+		return func(p unsafe.Pointer, row int) bool {
+			copy(unsafe.Slice((*byte)(p), length), texts.At(row))
+			return len(texts.At(row)) == length
+		}
+	}
+}
+
+func getText(to reflect.Type) getter {
+	if !reflect.PointerTo(to).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
+		return nil
+	}
+	return func(a arrow.Array) get {
+		copied := getBytes(a) // the method might keep its argument
+		var text []byte
+		return func(p unsafe.Pointer, row int) bool {
+			copied(unsafe.Pointer(&text), row)
+			return reflect.NewAt(to, p).Interface().(encoding.TextUnmarshaler).UnmarshalText(text) == nil
+		}
+	}
+}
+
+func getDecimalAsFloat(scale int) getter {
+	return func(a arrow.Array) get {
+		values := vector.Values[[2]uint64](a)
+		return func(p unsafe.Pointer, row int) (ok bool) {
+			*(*float64)(p), ok = value.QuickFloat(value.DecimalFrom128(int64(values[row][1]), values[row][0], scale))
+			return ok
+		}
+	}
+}
+
 func getValue(t schema.Type) getter {
-	const quickPrecision = 38
 	switch {
 	case t.Kind == schema.Date:
 		return getCopy[value.Date]
 	case t.Kind == schema.UUID:
 		return getCopy[value.UUID]
-	case t.Kind == schema.Decimal && t.Precision <= quickPrecision && t.Scale != value.AnyDecimal.Scale:
+	case t.Kind == schema.Decimal && !vector.IsWide(t) && t.Scale != value.AnyDecimal.Scale:
 		return getEach(func(w [2]uint64) value.Decimal { return value.DecimalFrom128(int64(w[1]), w[0], t.Scale) })
 	case t.Kind == schema.DateTime:
 		return getEach(func(ticks int64) value.DateTime { return value.DateTimeOf(value.InstantAt(ticks, t.Unit)) })
@@ -202,59 +260,6 @@ func getNull(held getter, validOffset uintptr) getter {
 		return func(p unsafe.Pointer, row int) bool {
 			*(*bool)(unsafe.Add(p, validOffset)) = true
 			return get(p, row)
-		}
-	}
-}
-
-func getList(elements getter, element reflect.Type) getter {
-	if elements == nil {
-		return nil
-	}
-	return func(a arrow.Array) get {
-		list := a.(*array.List)
-		// The slab has one more element, for an empty last row to point at.
-		get, slab, size := elements(list.ListValues()), allocate(element, list.ListValues().Len()+1), element.Size()
-		return func(p unsafe.Pointer, row int) bool {
-			start, end := list.ValueOffsets(row)
-			at, n := int(start), int(end-start)
-			*(*sliceHeader)(p) = sliceHeader{unsafe.Add(slab, uintptr(at)*size), n, n}
-			for i := at; i < at+n; i++ {
-				if !get(unsafe.Add(slab, uintptr(i)*size), i) {
-					return false
-				}
-			}
-			return true
-		}
-	}
-}
-
-func getStruct(from []schema.Field, to reflect.Type) getter {
-	members, err := value.Members(to)
-	if err != nil {
-		return nil
-	}
-	positions := schema.Match(schema.Names(value.MemberFields(members)), schema.Names(from))
-	getters, offsets := make([]getter, len(members)), make([]uintptr, len(members))
-	for i, at := range positions {
-		if at < 0 {
-			return nil
-		}
-		if getters[i], offsets[i] = compileMemberGet(from[at].Type, to, &members[i]); getters[i] == nil {
-			return nil
-		}
-	}
-	return func(a arrow.Array) get {
-		gets := make([]get, len(getters))
-		for i, at := range positions {
-			gets[i] = getters[i](a.(*array.Struct).Field(at))
-		}
-		return func(p unsafe.Pointer, row int) bool {
-			for i, get := range gets {
-				if !get(unsafe.Add(p, offsets[i]), row) {
-					return false
-				}
-			}
-			return true
 		}
 	}
 }

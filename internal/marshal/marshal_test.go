@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"fmt"
 	"math/rand"
+	"net/netip"
 	"reflect"
 	"testing"
 	"testing/quick"
@@ -12,6 +13,8 @@ import (
 	"github.com/weft-data/weft/batch/batchtest"
 	"github.com/weft-data/weft/internal/gotype"
 	"github.com/weft-data/weft/internal/marshal"
+	"github.com/weft-data/weft/internal/value"
+	"github.com/weft-data/weft/schema"
 	"github.com/weft-data/weft/table"
 )
 
@@ -51,6 +54,12 @@ type sample struct {
 	Point    point
 	Points   []*point
 	Counts   map[string]int
+	Places   map[string]*point
+	Codes    map[int8]string
+	Corner   [2]*int16
+	Address  *netip.Addr
+	Local    *time.Time `weft:",type=datetime(ns)"`
+	Cents    float64    `weft:",type=decimal(38,2)"`
 }
 
 // fill sets a value at random, with nil for a third of what can be nil.
@@ -61,6 +70,7 @@ func fill(r *rand.Rand, v reflect.Value, fine bool) {
 	}
 	for _, special := range []any{
 		moment, table.DateTimeOf(moment), table.TimeOf(moment), time.Duration(moment.UnixNano()), table.NewDecimal(r.Int63n(1e6)-5e5, 2),
+		netip.AddrFrom4([4]byte{10, 0, 0, byte(r.Int())}),
 	} {
 		if v.Type() == reflect.TypeOf(special) {
 			v.Set(reflect.ValueOf(special))
@@ -81,6 +91,13 @@ func fill(r *rand.Rand, v reflect.Value, fine bool) {
 		v.Set(reflect.MakeSlice(v.Type(), n, n))
 		for i := range n {
 			fill(r, v.Index(i), fine)
+		}
+	case v.Kind() == reflect.Map && v.Type().Elem().Kind() == reflect.Pointer:
+		v.Set(reflect.MakeMap(v.Type()))
+		for range r.Intn(4) {
+			element := reflect.New(v.Type().Elem()).Elem()
+			fill(r, element, fine)
+			v.SetMapIndex(reflect.ValueOf(fmt.Sprint(r.Intn(20))), element)
 		}
 	case v.Kind() == reflect.Struct:
 		for _, field := range v.Fields() {
@@ -106,6 +123,7 @@ func TestShortCutsGiveWhatTheRulesGive(t *testing.T) {
 		for i := range want {
 			fill(r, reflect.ValueOf(&want[i]).Elem(), seed%2 == 0)
 			want[i].Midnight = table.DateOf(want[i].Midnight).Time()
+			want[i].Cents = float64(r.Int63n(1<<r.Intn(53))-500) / 100
 		}
 		bound, _ := table.From(want)
 		slow, err := bound.Rows()
@@ -140,6 +158,53 @@ func TestShortCutsGiveWhatTheRulesGive(t *testing.T) {
 		if len(failures) > 0 || err != nil || !reflect.DeepEqual(got, want[3:]) || !reflect.DeepEqual(byRules, want) {
 			t.Fatalf("seed %d: the decoded rows differ: %v, %v", seed, failures, err)
 		}
+	}
+}
+
+func TestQuickDecimalsAgreeWithTheRules(t *testing.T) {
+	r := rand.New(rand.NewSource(1))
+	for range 20_000 {
+		precision := 1 + r.Intn(24)
+		to := schema.Field{Type: schema.DecimalOf(precision, r.Intn(precision+1))}
+		d := table.NewDecimal(int64(r.Uint64())>>r.Intn(64), r.Intn(20))
+		if words, ok := value.QuickWords(d, &to.Type); ok {
+			if want, err := value.Convert(d, to, true); err != nil || value.ToWords(to.Type, want) != words {
+				t.Fatalf("%s as %s: the rules give %v, %v", d, to.Type, want, err)
+			}
+		}
+		if f, ok := value.QuickFloat(d); ok {
+			if want, err := value.Convert(d, schema.Field{Type: schema.Float64.Type()}, false); err != nil || want != f {
+				t.Fatalf("%s became %v: the rules give %v, %v", d, f, want, err)
+			}
+		}
+		if got, ok := value.QuickDecimal(d.Float64(), to.Type.Scale); ok {
+			to.Type.Precision = schema.MaxPrecision
+			if want, err := value.Convert(d.Float64(), to, true); err != nil || want != got {
+				t.Fatalf("%v became %s: the rules give %v, %v", d.Float64(), got, want, err)
+			}
+		}
+	}
+}
+
+func TestWhatAShortCutDeclinesIsABadRow(t *testing.T) {
+	type row struct {
+		Address netip.Addr
+		Fixed   [2]byte
+		Pair    [2]int64
+	}
+	type loose struct {
+		Address string
+		Fixed   []byte
+		Pair    []int64
+	}
+	encoded, _ := marshal.FromStructs(reflect.ValueOf([]loose{{"::1", []byte("ab"), []int64{1, 2}}, {"x", []byte("abc"), []int64{1}}}))
+	record, _ := encoded.Encode(0, 2)
+	defer record.Release()
+	plan, _ := marshal.RowOf(reflect.TypeFor[row]())
+	decoder, _ := plan.Decoder(encoded.Schema(), false)
+	failures := decoder.Decode(reflect.ValueOf(make([]row, 2)), record)
+	if decoder.CannotFail(record) || len(failures) != 3 || failures[0].Row != 1 {
+		t.Errorf("the failures are %v", failures)
 	}
 }
 

@@ -1,12 +1,13 @@
 // Package marshal moves rows between Go values and Arrow columns.
 //
 // For each pair of a Go type and a column type it compiles a function that copies
-// a value through a pointer, with no reflection or allocation. Such a function only
+// a value through a pointer, mostly with no reflection or allocation. Such a function only
 // ever takes a short cut: where there is none, or it declines a value, the rules of
 // package value decide, so both ways give the same result.
 package marshal
 
 import (
+	"encoding"
 	"reflect"
 	"time"
 	"unicode/utf8"
@@ -21,32 +22,41 @@ import (
 // put appends the Go value at p. If it returns false it may have appended a part.
 type put func(c *vector.Column, p unsafe.Pointer) bool
 
-// sliceHeader is the layout of every slice.
-type sliceHeader struct {
-	data     unsafe.Pointer
-	len, cap int
-}
-
-var timeType = reflect.TypeFor[time.Time]()
+var timeType, floatType = reflect.TypeFor[time.Time](), reflect.TypeFor[float64]()
 
 // compilePut returns nil when it knows no short cut.
 func compilePut(from reflect.Type, to schema.Field) put {
+	return putNullable(from, to, compileValidPut)
+}
+
+// putNullable leaves what pointers and sql.Null types hold to another function.
+func putNullable(from reflect.Type, to schema.Field, valid func(reflect.Type, schema.Field) put) put {
+	switch gotype.ShapeOf(from) {
+	case gotype.Pointer:
+		return putPointer(putNullable(from.Elem(), to, valid), to.NotNull)
+	case gotype.Null:
+		return putNull(putNullable(from.Field(0).Type, to, valid), from.Field(1).Offset, to.NotNull)
+	}
+	return valid(from, to)
+}
+
+func compileValidPut(from reflect.Type, to schema.Field) put {
 	switch shape, kind := gotype.ShapeOf(from), to.Type.Kind; {
-	case shape == gotype.Pointer:
-		return putPointer(compilePut(from.Elem(), to), to.NotNull)
-	case shape == gotype.Null:
-		return putNull(compilePut(from.Field(0).Type, to), from.Field(1).Offset, to.NotNull)
+	case shape == gotype.Text && kind == schema.String:
+		return putText(from)
 	case shape == gotype.Scalar && value.ScalarKind(from.Kind()) == kind:
 		return putScalar(kind, from.Size())
 	case shape == gotype.Value && from == value.GoForm(kind):
 		return putValue(to.Type)
-	case shape == gotype.Bytes && from.Kind() == reflect.Slice && kind == schema.Bytes:
-		return putUnlessNil(to.NotNull, func(c *vector.Column, p unsafe.Pointer) bool {
-			c.AppendBytes(*(*[]byte)(p))
+	case shape == gotype.Bytes && kind == schema.Bytes:
+		return putSequence(from, to.NotNull, func(c *vector.Column, first unsafe.Pointer, n int) bool {
+			c.AppendBytes(unsafe.Slice((*byte)(first), n))
 			return true
 		})
-	case shape == gotype.List && from.Kind() == reflect.Slice && kind == schema.List:
-		return putList(compilePut(from.Elem(), to.Type.Fields[0]), from.Elem().Size(), to.NotNull)
+	case shape == gotype.List && kind == schema.List:
+		return putList(from, to)
+	case hasTextKeys(from, to.Type):
+		return putMap(from, to)
 	case shape == gotype.Struct && kind == schema.Struct:
 		return putStruct(from, to.Type.Fields)
 	}
@@ -59,8 +69,8 @@ func compileMemberPut(holder reflect.Type, m *value.Member, to schema.Field) (pu
 	switch {
 	case !direct || m.Typed && (!m.Type.Equal(to.Type) || m.Type.Kind.IsNested()):
 		return nil, 0
-	case m.Typed && m.GoType == timeType && to.Type.Kind == schema.Date && m.Zone == "":
-		return putMidnight, offset
+	case m.Typed && m.Zone == "":
+		return putNullable(m.GoType, to, compileTaggedPut), offset
 	}
 	return compilePut(m.GoType, to), offset
 }
@@ -109,8 +119,9 @@ func putValue(t schema.Type) put {
 		return putCopy[value.UUID]
 	case schema.Decimal:
 		return func(c *vector.Column, p unsafe.Pointer) bool {
-			c.AppendWords((*value.Decimal)(p).Words())
-			return (*value.Decimal)(p).Fits(t)
+			words, ok := value.QuickWords(*(*value.Decimal)(p), &t)
+			c.AppendWords(words)
+			return ok
 		}
 	case schema.Timestamp:
 		return func(c *vector.Column, p unsafe.Pointer) bool {
@@ -136,12 +147,43 @@ func putTicks[T any](unit schema.Unit) put {
 	}
 }
 
-// putMidnight serves a time.Time that is tagged as a date.
+// compileTaggedPut also knows the changes of kind that a tag's type consents to.
+func compileTaggedPut(from reflect.Type, to schema.Field) put {
+	switch t := to.Type; {
+	case from == timeType && t.Kind == schema.Date:
+		return putMidnight
+	case from == timeType && t.Kind == schema.DateTime:
+		return func(c *vector.Column, p unsafe.Pointer) bool {
+			ticks, err := value.InstantTicks(value.DateTimeOf(*(*time.Time)(p)).Time(), t.Unit)
+			return err == nil && appended(c, ticks)
+		}
+	case from == floatType && t.Kind == schema.Decimal:
+		return func(c *vector.Column, p unsafe.Pointer) bool {
+			d, exact := value.QuickDecimal(*(*float64)(p), t.Scale)
+			words, fits := value.QuickWords(d, &t)
+			c.AppendWords(words)
+			return exact && fits
+		}
+	}
+	return compileValidPut(from, to)
+}
+
 func putMidnight(c *vector.Column, p unsafe.Pointer) bool {
 	wall := value.DateTimeOf(*(*time.Time)(p)).Time()
 	day := value.Date(wall.Unix() / (24 * 60 * 60))
 	vector.Append(c, day)
 	return day.Time().Equal(wall)
+}
+
+func putText(from reflect.Type) put {
+	if !reflect.PointerTo(from).Implements(reflect.TypeFor[encoding.TextMarshaler]()) {
+		return nil
+	}
+	return func(c *vector.Column, p unsafe.Pointer) bool {
+		text, err := reflect.NewAt(from, p).Interface().(encoding.TextMarshaler).MarshalText()
+		c.AppendBytes(text)
+		return err == nil && utf8.Valid(text)
+	}
 }
 
 func putPointer(held put, notNull bool) put {
@@ -172,44 +214,6 @@ func putNull(held put, validOffset uintptr, notNull bool) put {
 			return !notNull
 		}
 		return held(c, p)
-	}
-}
-
-func putList(element put, size uintptr, notNull bool) put {
-	if element == nil {
-		return nil
-	}
-	return putUnlessNil(notNull, func(c *vector.Column, p unsafe.Pointer) bool {
-		slice := (*sliceHeader)(p)
-		for i := range uintptr(slice.len) {
-			if !element(c.Children[0], unsafe.Add(slice.data, i*size)) {
-				return false
-			}
-		}
-		c.EndNested()
-		return true
-	})
-}
-
-func putStruct(from reflect.Type, to []schema.Field) put {
-	members, err := value.Members(from)
-	if err != nil || len(members) != len(to) {
-		return nil
-	}
-	puts, offsets := make([]put, len(to)), make([]uintptr, len(to))
-	for i := range to {
-		if puts[i], offsets[i] = compileMemberPut(from, &members[i], to[i]); puts[i] == nil || members[i].Name != to[i].Name {
-			return nil
-		}
-	}
-	return func(c *vector.Column, p unsafe.Pointer) bool {
-		for i, put := range puts {
-			if !put(c.Children[i], unsafe.Add(p, offsets[i])) {
-				return false
-			}
-		}
-		c.EndNested()
-		return true
 	}
 }
 

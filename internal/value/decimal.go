@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"math/bits"
 	"strconv"
 
 	"github.com/weft-data/weft/schema"
@@ -29,9 +30,6 @@ func decimalFromWords(unscaled Words, scale int) Decimal { return Decimal{unscal
 func DecimalFrom128(hi int64, lo uint64, scale int) Decimal {
 	return decimalFromWords(Words{lo, uint64(hi), uint64(hi >> 63), uint64(hi >> 63)}, scale)
 }
-
-// Words returns the unscaled value in physical form.
-func (d Decimal) Words() Words { return d.unscaled }
 
 // Scale returns the number of digits after the point.
 func (d Decimal) Scale() int { return int(d.scale) }
@@ -82,14 +80,34 @@ func (d *Decimal) UnmarshalJSON(text []byte) error {
 	return d.UnmarshalText(bytes.Trim(text, `"`))
 }
 
-// Fits reports whether d is already in the form of the decimal type t. It says no to
-// some values that [Convert] would take, and is much quicker.
-func (d Decimal) Fits(t schema.Type) bool {
-	magnitude := d.unscaled
-	if magnitude.negative() {
-		magnitude = magnitude.negated()
+// QuickWords returns d in the physical form of the decimal type t. It declines some
+// values that [Convert] would take, and is much quicker.
+func QuickWords(d Decimal, t *schema.Type) (_ Words, ok bool) {
+	n, shift := d.unscaled.Int(), t.Scale-d.Scale()
+	if d.unscaled != wordsOfInt(n) || shift < 0 || shift >= wordDigits {
+		return Words{}, false
 	}
-	return d.Scale() == t.Scale && magnitude == Words{magnitude[0]} && (t.Precision > wordDigits || magnitude[0] < pow10[t.Precision])
+	high, low := bits.Mul64(uint64(max(n, -n)), pow10[shift])
+	return wordsOfInt(n * int64(pow10[shift])), high == 0 && low < pow10[min(t.Precision, wordDigits-1)]
+}
+
+// QuickDecimal returns the decimal of a given scale that a float's shortest spelling
+// equals. It declines those of more digits than every float keeps.
+func QuickDecimal(f float64, scale int) (_ Decimal, ok bool) {
+	if scale > floatDigits {
+		return Decimal{}, false
+	}
+	n := math.Round(f * pow10Float[scale])
+	return NewDecimal(int64(n), scale), math.Abs(n) < pow10Float[floatDigits] && n/pow10Float[scale] == f && (f != 0 || !math.Signbit(f))
+}
+
+// QuickFloat is the reverse of [QuickDecimal].
+func QuickFloat(d Decimal) (_ float64, ok bool) {
+	n := d.unscaled.Int()
+	if d.scale < 0 || d.scale > floatDigits || d.unscaled != wordsOfInt(n) {
+		return 0, false
+	}
+	return float64(n) / pow10Float[d.scale], uint64(max(n, -n)) < pow10[floatDigits]
 }
 
 // shape returns how many digits stand before and after the point.
