@@ -117,7 +117,7 @@ func (ps parts) survey(ctx context.Context, window partition.Window) (findings, 
 		return findings{}, err
 	}
 	at := schema.Match([]string{ps.by.Scheme.Column}, windowed.saw.Names())[0]
-	if ps.by.Scheme.Every != "" && windowed.saw.Fields()[at].Type.Kind == schema.String {
+	if at >= 0 && ps.by.Scheme.Every != "" && windowed.saw.Fields()[at].Type.Kind == schema.String {
 		err = errTimesAsText
 	}
 	return findings{source.saw, report.Notices}, err

@@ -41,12 +41,6 @@ func ReadJSON(in io.Reader) (Node, error) {
 	return t.finish(root)
 }
 
-// UnmarshalJSON reads what [Node.MarshalJSON] wrote for a mapping.
-func (n *Node) UnmarshalJSON(data []byte) (err error) {
-	*n, err = ReadJSON(bytes.NewReader(data))
-	return err
-}
-
 type jsonTree struct {
 	tree
 	data             []byte

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/weft-data/weft/config"
 	"github.com/weft-data/weft/internal/overlap"
@@ -33,6 +35,11 @@ func (b Builder) CreateReport(ctx context.Context, c *config.Config, window part
 	a := b.assemble(c)
 	a.env.Scheme, a.env.Window = c.Scheme, window
 	p := a.components(ctx)
+	if strings.Contains(c.Sink.Get("path").Text, Placeholder) {
+		for a.env.Window = range slices.Chunk(window, 1) {
+			a.sink(ctx)
+		}
+	}
 	a.errs = nil // only the places matter here, and the runs report the mistakes
 	p.reportFS, p.reportPath = a.output(ctx, overlap.Report, "report", c.Report)
 	if err = a.err(); err == nil {
