@@ -40,9 +40,12 @@ func (a *allocator) adapt(s *arrow.Schema) { a.pooled = !hasDictionary(s.Fields(
 
 func hasDictionary(fields []arrow.Field) bool {
 	return slices.ContainsFunc(fields, func(field arrow.Field) bool {
-		nested, isNested := field.Type.(arrow.NestedType)
-		id := field.Type.ID()
-		return id == arrow.DICTIONARY || id == arrow.EXTENSION || isNested && hasDictionary(nested.Fields())
+		t := field.Type
+		if extension, ok := t.(arrow.ExtensionType); ok {
+			t = extension.StorageType()
+		}
+		nested, isNested := t.(arrow.NestedType)
+		return t.ID() == arrow.DICTIONARY || isNested && hasDictionary(nested.Fields())
 	})
 }
 
@@ -90,7 +93,7 @@ func (a *allocator) Reallocate(size int, buffer []byte) []byte {
 func (a *allocator) Free(buffer []byte) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if _, isRecent := a.recent[unsafe.SliceData(buffer)]; a.pooled && !(isRecent && a.reclaimed) {
+	if _, isRecent := a.recent[unsafe.SliceData(buffer)]; a.pooled && (!isRecent || !a.reclaimed) {
 		delete(a.recent, unsafe.SliceData(buffer))
 		a.put(buffer)
 	}

@@ -25,46 +25,48 @@ const (
 // groupReader decodes one row group, a batch at a time.
 type groupReader struct {
 	*source
-	readers  []*leafReader // one for each leaf
-	sieves   []sieve
-	firstRow int64 // of the group in the file, counted from 1
-	mostRows int64 // in a batch
-	threads  int
+	readers             []*leafReader // one for each leaf
+	sieves              []sieve
+	firstRow            int64 // of the group in the file, counted from 1
+	batchRows, mostRows int64 // in the next batch, and in any
+	threads             int
 }
 
 // readGroup sends a group's rows, less those that fail a bound.
 func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64, out *openGroup) error {
 	if s.excludes(group) {
-		return out.send(ctx, s.filtered(group.NumRows), 0)
+		return out.send(ctx, s.filtered(group.NumRows))
 	}
-	target, unpacked := int64(min(max(batchBytes, minColumnBytes*len(s.leaves)), maxBatchBytes/2)), s.unpackedSize(group)
-	g := groupReader{
-		source: s, readers: s.leafReaders(group, s.leaves), firstRow: firstRow,
-		mostRows: min(1+target/(1+unpacked/group.NumRows), maxBatchRows),
-		threads:  min(parallel.Threads(ctx), int(1+unpacked/threadBytes)),
-	}
+	unpacked := s.unpackedSize(group)
+	g := groupReader{source: s, readers: s.leafReaders(group, s.leaves), firstRow: firstRow}
 	defer freeReaders(g.readers)
-	g.sieves = s.sieves(g.readers)
-	// No row is larger than its group, so a small group needs no trial batch.
-	rows := min(max(firstBatchRows, maxBatchBytes/(1+unpacked)), g.mostRows)
-	for done := int64(0); done < group.NumRows; {
-		rows = min(rows, group.NumRows-done)
-		b, err := g.read(done, int(rows))
+	g.sieves, g.threads = s.sieves(g.readers), min(parallel.Threads(ctx), int(1+unpacked/threadBytes))
+	g.mostRows = min(1+s.batchTarget()/(1+unpacked/group.NumRows), maxBatchRows)
+	g.batchRows = min(firstBatchRows, g.mostRows)
+	for from := int64(0); from < group.NumRows; {
+		rows := min(g.batchRows, group.NumRows-from)
+		b, err := g.read(from, int(rows))
+		if err == nil {
+			err = out.send(ctx, b)
+		}
 		if err != nil {
 			return err
 		}
-		size := columnar.Size(b.RecordBatch)
-		if err := out.send(ctx, b, size); err != nil {
-			return err
-		}
-		done += rows
-		// Encoding hides how large rows are, so each batch is sized by the one before.
-		rows = min(1+rows*target/(1+size), g.mostRows)
-		for _, r := range g.readers { // in case the next rows all repeat a long value
-			rows = min(rows, 1+maxBatchBytes/(1+int64(r.decoder.longest)))
-		}
+		from += rows
 	}
 	return nil
+}
+
+func (s *source) batchTarget() int64 {
+	return int64(min(max(batchBytes, minColumnBytes*len(s.leaves)), maxBatchBytes/2))
+}
+
+// resize sizes the next batch by what the last took to decode, since encoding hides how large rows are.
+func (g *groupReader) resize(rows int, columns []arrow.Array) {
+	g.batchRows = min(1+int64(rows)*g.batchTarget()/(1+columnar.ArraysSize(columns...)), g.mostRows)
+	for _, r := range g.readers { // in case the next rows all repeat a long value
+		g.batchRows = min(g.batchRows, 1+maxBatchBytes/(1+int64(r.decoder.longest)))
+	}
 }
 
 func (s *source) filtered(rows int64) batch.Batch {
@@ -73,7 +75,7 @@ func (s *source) filtered(rows int64) batch.Batch {
 
 // read returns the batch for some rows of the group. The columns that no bound
 // tests are left behind for as long as no row passes, once the first batch has
-// shown their dictionaries.
+// shown how large their rows are.
 func (g *groupReader) read(from int64, rows int) (batch.Batch, error) {
 	kept, err := g.sift(from, rows)
 	if err != nil {
@@ -86,7 +88,7 @@ func (g *groupReader) read(from int64, rows int) (batch.Batch, error) {
 	if err != nil {
 		return batch.Batch{}, err
 	}
-	if kept == nil {
+	if g.resize(rows, columns); kept == nil {
 		return columnar.Batch(g.name, g.firstRow+from, g.schema, vector.NewRecord(g.arrowSchema, columns, rows)), nil
 	}
 	for i, whole := range columns {
@@ -122,7 +124,7 @@ func (g *groupReader) readColumns(from int64, rows int, kept []int32) ([]arrow.A
 // advance has a reader hold the given rows, passing over any before them.
 func (g *groupReader) advance(r *leafReader, from int64, rows int) (err error) {
 	for err == nil && r.nextRow < from {
-		err = r.read(int(min(from-r.nextRow, g.mostRows)))
+		err = r.read(int(min(from-r.nextRow, g.batchRows)))
 	}
 	if err == nil && r.nextRow == from {
 		err = r.read(rows)

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/columnar"
 	"github.com/weft-data/weft/internal/parallel"
 )
 
@@ -35,8 +36,8 @@ type waitingBatch struct {
 }
 
 // send takes over a batch. The channel is always drained.
-func (g *openGroup) send(ctx context.Context, b batch.Batch, size int64) error {
-	size = min(size, waitingBytes)
+func (g *openGroup) send(ctx context.Context, b batch.Batch) error {
+	size := min(columnar.Size(b.RecordBatch), waitingBytes)
 	if err := g.room.Acquire(ctx, size); err != nil {
 		b.Release()
 		return context.Cause(ctx)

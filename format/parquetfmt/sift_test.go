@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -103,4 +104,29 @@ func TestASiftedRowKeepsItsNumber(t *testing.T) {
 		t.Fatalf("got %+v", got)
 	}
 	expectError(t, &got.rejected[0], `row 908, column "s"`)
+}
+
+func TestSiftingPassesOverAndKeepsRowsThatSpanPages(t *testing.T) {
+	huge := slices.Repeat([]any{strings.Repeat("x", 1000)}, hugePageBytes/900)
+	table := generated(t, "n: int64, list: list<string>", 600, func(column, row int) any {
+		if column == 1 && row == 300 {
+			return huge
+		}
+		return []any{row % 550, []any{"a"}}[column]
+	})
+	file, rows := encode(t, table), table.Rows()
+	for _, n := range []int64{300, 549} {
+		expectSifted(t, table, rows, file, batch.Bound{Column: "n", Op: batch.Equal, Value: n})
+	}
+}
+
+func TestBatchesAreSizedByTheRowsDecodedNotThoseKept(t *testing.T) {
+	zeros := slices.Repeat([]any{int64(0)}, 500)
+	table := generated(t, "n: int64, list: list<int64>", 2000, func(column, row int) any { return []any{row % 300, zeros}[column] })
+	request := batch.Request{Bounds: []batch.Bound{{Column: "n", Op: batch.Equal, Value: int64(299)}}}
+	for b, err := range must(reader{}.Read(t.Context(), batchtest.Input("in", encode(t, table)), request)).Batches() {
+		if must(0, err); b.Count()*int64(len(zeros))*8 > 2*batchBytes {
+			t.Fatalf("%d rows were decoded at once", b.Count())
+		}
+	}
 }

@@ -11,7 +11,15 @@ import (
 
 // Size estimates the bytes that a record's values take once normalised. It
 // counts only what a slice spans, not the buffers that it shares.
-func Size(record arrow.RecordBatch) int64 { return rowsSize(record, 0, int(record.NumRows())) }
+func Size(record arrow.RecordBatch) int64 { return ArraysSize(record.Columns()...) }
+
+// ArraysSize is [Size] for arrays of any lengths.
+func ArraysSize(arrays ...arrow.Array) (size int64) {
+	for _, a := range arrays {
+		size += sizeOf(a, 0, a.Len())
+	}
+	return size
+}
 
 // Split lends a record in consecutive slices, with their sizes. A slice is over
 // maxBytes only when it is a single row.
@@ -91,4 +99,4 @@ func sizeOf(a arrow.Array, from, to int) int64 {
 	return rows * otherBytes
 }
 
-func meanSize(a arrow.Array) int64 { return sizeOf(a, 0, a.Len()) / int64(max(a.Len(), 1)) }
+func meanSize(a arrow.Array) int64 { return ArraysSize(a) / int64(max(a.Len(), 1)) }
