@@ -54,8 +54,8 @@ func (c *chunk) Parse(plan *grid.Plan) (batch.Batch, *grid.Evidence, error) {
 }
 
 // windowBytes keeps a block's text and cells in the cache, yet gives each column
-// enough rows to be worth a loop.
-func windowBytes(columns int) int { return min(max(512*columns, 32<<10), 128<<10) }
+// enough rows to be worth a loop. With very many columns the rows matter more.
+func windowBytes(columns int) int { return max(min(512*columns, 128<<10), 32<<10, 128*columns) }
 
 func (c *chunk) load(plan *grid.Plan) *grid.Loader {
 	if c.rowBuffer == nil {

@@ -6,7 +6,6 @@
 package csvfmt
 
 import (
-	"cmp"
 	"errors"
 
 	"golang.org/x/text/encoding"
@@ -42,8 +41,6 @@ type parser struct {
 }
 
 func newReader(options format.ReadOptions, implied string) (batch.Reader, error) {
-	const defaultChunkBytes = 1 << 20
-	options.ChunkBytes = cmp.Or(max(options.ChunkBytes, 0), defaultChunkBytes)
 	checked, badOption := grid.NewOptions(options)
 	d, badDialect := newDialect(options)
 	named, badEncoding := chunked.Encoding(options.Encoding)

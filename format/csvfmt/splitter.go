@@ -124,7 +124,8 @@ func lookAhead(size int) int { return size/128 + 1 }
 // chunkBytes is smaller where short rows would grow to too many cells.
 func (s *splitter) chunkBytes() (int, error) {
 	const mostCells, wide = 4 << 20, 256
-	size, width := min(s.options.ChunkBytes, chunked.MaxRecordBytes), len(s.header.Names)
+	width := len(s.header.Names)
+	size := min(chunked.ChunkBytes(s.options.ChunkBytes, width), chunked.MaxRecordBytes)
 	if !s.pads() && width <= wide {
 		return size, nil
 	}

@@ -57,6 +57,15 @@ func TestTheLastRowCounts(t *testing.T) {
 	}
 }
 
+func TestTextIsJudgedAlikeInChunksOfFewRows(t *testing.T) {
+	for _, words := range []int{199, 200, 201, 260} {
+		got := readEveryWay(t, options{}, batch.Request{}, "k,v\n"+strings.Repeat("1,x\n", words)+strings.Repeat("1,7\n", 2700))
+		if named := len(got.Notices) > 0 && strings.Contains(got.Notices[len(got.Notices)-1], "stays text"); named != (words <= 200) {
+			t.Errorf("%d words among numbers: %q", words, got.Notices)
+		}
+	}
+}
+
 func TestDeclaredTypes(t *testing.T) {
 	as := func(columns string) batch.Request { return batch.Request{Declared: declared(t, columns)} }
 	runCases(t, []readCase{

@@ -88,13 +88,9 @@ func (p *parser) Plan(evidence *jsoncol.Evidence, request batch.Request) (*jsonc
 	return plan, err
 }
 
-// chunkBytes grows with the columns, each of which costs something in every batch.
 func (p *parser) chunkBytes() int {
-	const least, perColumn = 1 << 20, 2 << 10
-	return cmp.Or(p.options.ChunkBytes, min(max(least, int(p.width.Load())*perColumn), mostChunkBytes))
+	return chunked.ChunkBytes(p.options.ChunkBytes, int(p.width.Load()))
 }
-
-const mostChunkBytes = 4 << 20
 
 // mostCells bounds a chunk. Its bytes do not bound a batch's size, since a key
 // that an object lacks takes no text but still fills a cell.

@@ -39,7 +39,7 @@ func (w *window) fill(size int) error {
 func (w *window) cut(n int, breaks int64) (padded []byte) {
 	padded, w.line = w.text, w.line+breaks
 	rest := len(padded) - n
-	w.text = vector.Alloc(max(rest, min(len(padded), mostChunkBytes)) + jsoncol.Padding)[:rest]
+	w.text = vector.Alloc(max(rest, min(len(padded), chunked.MostChunkBytes)) + jsoncol.Padding)[:rest]
 	copy(w.text, padded[n:])
 	padded = padded[:n+jsoncol.Padding]
 	clear(padded[n:])

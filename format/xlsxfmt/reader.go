@@ -2,7 +2,6 @@
 package xlsxfmt
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,12 +22,10 @@ func Formats() []format.Format {
 	}}
 }
 
-const defaultChunkBytes = 1 << 20
-
 type tableReader struct{ options *grid.Options }
 
 func newReader(read format.ReadOptions) (batch.Reader, error) {
-	read.ChunkBytes = cmp.Or(read.ChunkBytes, defaultChunkBytes)
+	read.ChunkBytes = chunked.ChunkBytes(read.ChunkBytes, 0)
 	options, err := grid.NewOptions(read)
 	if err != nil {
 		return nil, err

@@ -16,6 +16,19 @@ const MaxRecordBytes = 64 << 20
 // takes many times that much memory, so the next is not read until it is done with.
 const HeavyBytes = 8 << 20
 
+// MostChunkBytes is the greatest size that [ChunkBytes] chooses.
+const MostChunkBytes = 6 << 20
+
+// ChunkBytes returns the size that the user gave, or else one that grows with the
+// columns, each of which costs something in every batch.
+func ChunkBytes(given, columns int) int {
+	const least, perColumn = 1 << 20, 2 << 10
+	if given > 0 {
+		return given
+	}
+	return min(max(least, columns*perColumn), MostChunkBytes)
+}
+
 // Parser is a text format. E is its evidence about the columns of some chunks,
 // and P its plan for parsing them.
 type Parser[E any, P Plan[E]] interface {

@@ -38,7 +38,7 @@ type columnReader struct {
 
 func (l *Loader) newReader(c *columnEvidence) columnReader {
 	r := columnReader{columnEvidence: c, loader: l}
-	r.learns = c.wanted && (c.parser != nil || c.declared == nil && !l.header.options.Text)
+	r.learns = c.wanted && (c.parser != nil || c.declared == nil && !l.header.options.Text && !c.provenText.Load())
 	if l.plan == nil {
 		return r
 	}
@@ -59,7 +59,7 @@ func (l *Loader) newReader(c *columnEvidence) columnReader {
 	case planned.holdsJSON():
 		typ = schema.String.Type()
 	}
-	r.learns = r.learns && (r.parse != nil || !planned.text && planned.declared == nil)
+	r.learns = r.learns && (r.parse != nil || !planned.text && planned.declared == nil && !planned.provenText.Load())
 	r.column, r.out = planned.column, vector.NewColumn(typ, l.expected)
 	return r
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/internal/value"
@@ -22,6 +23,9 @@ type column struct {
 	wanted   bool
 	declared *batch.Declaration
 	parser   *value.Parser // if it is declared with a fixed width
+	// provenText tells the workers that the chunks merged so far leave nothing to learn.
+	// In a wide table, no one chunk has enough rows to show that.
+	provenText atomic.Bool
 }
 
 func (h *Header) declare(request batch.Request) error {
@@ -76,6 +80,7 @@ func (o *Options) Merge(total, later *Evidence) (*Evidence, error) {
 			i = total.find(from.column)
 		}
 		total.columns[i].Merge(&from.Evidence)
+		from.provenText.Store(total.columns[i].IsText())
 		total.columns[i].needed = total.columns[i].needed || from.needed
 	}
 	if len(total.columns) > schema.MaxColumns {

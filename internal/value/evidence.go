@@ -3,6 +3,7 @@ package value
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/weft-data/weft/schema"
 )
@@ -171,10 +172,18 @@ func (e *Evidence) AddCell(text []byte, locale *Locale) {
 		e.note(nullWord, text)
 	case err == nil:
 		e.count(bools, 0, text)
+	case isWords(text):
+		e.count(texts, 0, text)
 	case e.addNumeral(text, locale) || e.addDate(text, locale) || e.addDecorated(text, locale):
 	default:
 		e.count(texts, 0, text)
 	}
+}
+
+// isWords is a quick test for text that cannot be a number or a date: it has no digit.
+func isWords(text []byte) bool {
+	_, special := nonFinite(text)
+	return !special && !slices.ContainsFunc(text, func(c byte) bool { return isDigit(c) || c == "０"[0] })
 }
 
 // AddTextCell adds a workbook's text cell. It reads as [Evidence.AddCell] has it

@@ -20,11 +20,11 @@ func evidenceOf(cells []string, locale value.Locale) *value.Evidence {
 }
 
 func testLocales() map[string]value.Locale {
-	american, _ := value.NewDateLayout("%m/%d/%Y")
-	packed, _ := value.NewDateLayout("%d%m%Y")
+	american, _ := value.NewLocale("", "%m/%d/%Y")
+	packed, _ := value.NewLocale("", "%d%m%Y")
 	return map[string]value.Locale{
 		"plain": {}, "semicolons": {Semicolons: true}, "comma": {Mark: ','}, "point": {Mark: '.', Semicolons: true},
-		"american": {Dates: american}, "packed": {Dates: packed},
+		"american": american, "packed": packed,
 	}
 }
 

@@ -6,10 +6,7 @@ import (
 )
 
 // Layout is a compiled strftime layout.
-type Layout struct {
-	source string
-	steps  []layoutStep
-}
+type Layout struct{ steps []layoutStep }
 
 // layoutStep is a directive or, when that is 0, a literal byte.
 type layoutStep struct {
@@ -30,7 +27,7 @@ var layoutSynonyms = strings.NewReplacer(
 
 // newLayout compiles a strftime layout such as "%d.%m.%Y".
 func newLayout(source string) (*Layout, error) {
-	l := &Layout{source: source}
+	l := &Layout{}
 	for rest := layoutSynonyms.Replace(source); rest != ""; rest = rest[1:] {
 		step := layoutStep{literal: rest[0]}
 		if rest[0] == '%' {
@@ -52,8 +49,8 @@ func newLayout(source string) (*Layout, error) {
 	return l, nil
 }
 
-// NewDateLayout compiles a strftime layout that must spell a date.
-func NewDateLayout(source string) (*Layout, error) {
+// newDateLayout compiles a strftime layout that must spell a date.
+func newDateLayout(source string) (*Layout, error) {
 	l, err := newLayout(source)
 	if err == nil && (!l.has("Yy") || !l.has("mbj")) {
 		return nil, fmt.Errorf("the layout %q needs a year and a month, as in %%d.%%m.%%Y", source)

@@ -23,7 +23,7 @@ func NewLocale(decimal, dateFormat string) (l Locale, err error) {
 		return l, fmt.Errorf(`--decimal takes "." or ",", not %q`, decimal)
 	}
 	if dateFormat != "" {
-		if l.Dates, err = NewDateLayout(dateFormat); err != nil {
+		if l.Dates, err = newDateLayout(dateFormat); err != nil {
 			return l, fmt.Errorf("--date-format: %w", err)
 		}
 	}

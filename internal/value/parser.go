@@ -71,7 +71,7 @@ func (p *Parser) compileFormat() (err error) {
 			err = fmt.Errorf("the format %s is for dates and times, not for %s", p.format, p.typ)
 		}
 	case isDated(kind):
-		p.layout, err = NewDateLayout(p.format)
+		p.layout, err = newDateLayout(p.format)
 	case kind == schema.Time:
 		if p.layout, err = newLayout(p.format); err == nil && (!p.layout.has("HI") || p.layout.has("Yymbdjz")) {
 			err = fmt.Errorf("the layout %q must spell a time of day alone, as in %%H:%%M", p.format)
