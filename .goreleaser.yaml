@@ -10,7 +10,7 @@ builds:
     tags: [disable_grpc_modules, grpcnotrace]
     ldflags: ["-s -w -X github.com/weft-data/weft/internal/cli.Version=v{{ .Version }}"]
 archives:
-  - files: [LICENSE, README.md, CHANGELOG.md, docs/*, examples/orders.csv]
+  - files: [LICENSE, README.md, CHANGELOG.md, docs/*.md, docs/*.json, examples]
     format_overrides:
       - {goos: windows, formats: [zip]}
 changelog:
