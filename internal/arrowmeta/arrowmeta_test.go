@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +52,7 @@ func TestTheFooterLeadsToEveryMessage(t *testing.T) {
 	if err != nil || len(dictionaries) != 1 || len(records) != 2 {
 		t.Fatalf("got %v, %v and %v", dictionaries, records, err)
 	}
-	blocks := append(dictionaries, records...)
+	blocks := slices.Concat(dictionaries, records)
 	for i, block := range blocks[:2] {
 		m := must(CheckMessage(Unframe(file[block.Offset:][:block.MetadataBytes])))
 		if m.Rows != int64(3*i) || block.Offset+block.MetadataBytes+m.BodyBytes != blocks[i+1].Offset {
