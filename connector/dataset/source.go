@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/connector/files"
+	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/process"
 	"github.com/weft-data/weft/schema"
@@ -64,9 +65,16 @@ func (w *walker) announceGaps(ctx context.Context, bounds []batch.Bound) {
 		present := partition.Window(w.seen[levelName(w.manifest.scheme)]).Set()
 		if gaps := slices.DeleteFunc(slices.Clone(bound.Window), func(key partition.Key) bool { return present[key] }); len(gaps) > 0 {
 			batch.Notify(ctx, batch.Notice{Topic: "gap", Message: fmt.Sprintf(
-				"%s lacks %d of the window's %d partitions, the first of them %s; weft partitions lists its gaps", w.dir, len(gaps), len(bound.Window), gaps[0])})
+				"the window has gaps in %s, where nothing was ever written: %s; weft partitions lists them all", w.dir, value.ListNames(keyNames(gaps)))})
 		}
 	}
+}
+
+func keyNames(keys []partition.Key) (names []string) {
+	for _, key := range keys {
+		names = append(names, key.String())
+	}
+	return names
 }
 
 func noRows(columns schema.Schema) batch.Stream {

@@ -20,7 +20,13 @@ import (
 // spoolBytes is how much the spool holds in memory. A spill takes twice as much again.
 var spoolBytes int64 = 24 << 20
 
-const blockBytes = 256 << 10 // reading keeps one block of each run in memory
+// Reading keeps one block of each run in memory. Each column costs something in
+// every block and extent, so a wide table has larger blocks and longer runs.
+const (
+	leastBlockBytes  = 256 << 10
+	columnBlockBytes = 1 << 10
+	columnRunBytes   = 32 << 10
+)
 
 // spool sorts rows by partition through one file, whatever their number. Each
 // time its memory fills, it appends the rows as a run of blocks in the order of
@@ -81,7 +87,7 @@ func (s *spool) add(record arrow.RecordBatch, id int, rows []int32) {
 }
 
 func (s *spool) spillIfFull() error {
-	if s.held.bytes < spoolBytes {
+	if h := s.held; h.bytes < spoolBytes || h.bytes < min(h.records[0].NumCols()*columnRunBytes, 3*spoolBytes) {
 		return nil
 	}
 	if err := s.spilling.Wait(); err != nil {
@@ -105,6 +111,7 @@ func (s *spool) spill(h held) error {
 	if err := s.create(sorted.Schema()); err != nil {
 		return err
 	}
+	blockBytes := max(leastBlockBytes, sorted.NumCols()*columnBlockBytes)
 	blockRows := max(1, sorted.NumRows()*blockBytes/h.bytes)
 	s.runs = append(s.runs, run{firstBlock: s.blocks, blockRows: int32(blockRows)})
 	for start := int64(0); start < sorted.NumRows(); start += blockRows {
@@ -168,7 +175,7 @@ func (s *spool) create(columns *arrow.Schema) error {
 	if s.file, err = os.OpenFile(path, os.O_RDWR, 0); err != nil {
 		return err
 	}
-	s.buffer = bufio.NewWriterSize(s.file, 4*blockBytes)
+	s.buffer = bufio.NewWriterSize(s.file, 4*leastBlockBytes)
 	s.writer, err = ipc.NewFileWriter(s.buffer, ipc.WithSchema(columns))
 	return err
 }

@@ -219,7 +219,7 @@ func TestADayWithoutColumnsIsEmptyAndNoGap(t *testing.T) {
 			f.write(threeDays, f.daily("2026-03-01..2026-03-02"))
 		}
 		report, err := run.Run(t.Context(), run.Job{Source: f.Dataset, Sink: run.Discard{}, Scope: f.daily("2026-02-28..2026-03-04")})
-		if f.must(err); report.RowsWritten != 2 || len(report.Notices) != 1 || !strings.Contains(report.Notices[0].Message, "1 of the window's 5 partitions, the first of them 2026-03-03") {
+		if f.must(err); report.RowsWritten != 2 || len(report.Notices) != 1 || !strings.Contains(report.Notices[0].Message, `written: "2026-03-03";`) {
 			t.Errorf("%s: got %+v", format, report)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -87,8 +88,10 @@ const (
 )
 
 func connect(ctx context.Context, path string, access sqldb.Access) (sqldb.Session, error) {
-	switch {
-	case !isAbsent(path):
+	switch info, err := os.Stat(path); {
+	case err == nil && info.IsDir():
+		return nil, errors.New("it is a directory, and a database is a file")
+	case !errors.Is(err, fs.ErrNotExist):
 		return openSession(ctx, path, access)
 	case access == sqldb.Write:
 		return create(ctx, path)

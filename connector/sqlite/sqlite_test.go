@@ -61,6 +61,7 @@ func TestOnlyAWriteCreatesTheFile(t *testing.T) {
 	if left, _ := os.ReadDir(dir); len(left) != 1 {
 		t.Fatalf("the directory holds %v", left)
 	}
+	db.Read(sqlite.OpenFile(dir).Table("", "t")).Fails("is a directory")
 }
 
 func TestWritersTakeTurnsToCreateTheFile(t *testing.T) {
