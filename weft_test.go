@@ -474,6 +474,9 @@ func TestReadTableKeepsEveryBatchOfTheLastAttempt(t *testing.T) {
 	empty, err := weft.ReadTableFrom(t.Context(), strings.NewReader("a,b\n"), weft.From("csv"))
 	check(t, err)
 	expectCSV(t, empty, "a,b\n")
+	first, err := weft.ReadTableSource(t.Context(), batch.FromTable(read), weft.Select("text"), weft.Limit(2))
+	check(t, err)
+	expectCSV(t, first, "text\nt0\nt1\n")
 }
 
 func TestAFieldInAnotherStyleIsPointedOut(t *testing.T) {

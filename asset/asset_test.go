@@ -184,7 +184,7 @@ func TestFaultyDefinitionsAreRefused(t *testing.T) {
 		"is nil": nil, "no Name": {Func: f}, "no Func": {Name: "a"},
 		"needs a Schema":         {Name: "a", Func: f, Strategy: asset.Reconcile},
 		"needs Keys":             {Name: "a", Func: f, Mode: batch.Upsert},
-		`"merge" is not one`:        {Name: "a", Func: f, Mode: "merge"},
+		`"merge" is not one`:     {Name: "a", Func: f, Mode: "merge"},
 		"Destinations is nil":    {Name: "a", Func: f, Destinations: []batch.Sink{nil}},
 		"Upstream assets is nil": {Name: "a", Func: f, Upstream: []*asset.Asset{nil}},
 		"two assets are named":   {Name: "a", Func: f, Upstream: []*asset.Asset{{Name: "a", Func: f}}},
