@@ -53,16 +53,14 @@ func (c *chunk) Oversized() bool {
 
 func (c *chunk) Survey() (*jsoncol.Evidence, error) {
 	scanner := c.scanners.Get().(*jsoncol.Scanner)
-	defer c.scanners.Put(scanner)
+	defer c.recycle(scanner)
 	c.scan(scanner, func(span, *jsoncol.Problem) {})
 	return scanner.Survey(), nil
 }
 
 func (c *chunk) Parse(plan *jsoncol.Plan) (batch.Batch, *jsoncol.Evidence, error) {
 	scanner := c.scanners.Get().(*jsoncol.Scanner)
-	if c.Size() < chunked.HeavyBytes { // else its spans had better be freed before the rows are written
-		defer c.scanners.Put(scanner)
-	}
+	defer c.recycle(scanner)
 	var rejected []batch.BadRow
 	c.scan(scanner, func(record span, problem *jsoncol.Problem) {
 		rejected = append(rejected, c.badRow(record, problem))
@@ -77,6 +75,13 @@ func (c *chunk) Parse(plan *jsoncol.Plan) (batch.Batch, *jsoncol.Evidence, error
 		c.rows[row].start, c.rows[row].end = scanner.Span(row)
 	}
 	return batch.Batch{RecordBatch: columns, Origin: c, Rejected: rejected}.Reject(faults), evidence, nil
+}
+
+// recycle keeps a scanner for the next chunk, unless it has grown huge.
+func (c *chunk) recycle(scanner *jsoncol.Scanner) {
+	if c.Size() < chunked.HeavyBytes {
+		c.scanners.Put(scanner)
+	}
 }
 
 // scan gives the scanner every record and reports those that it cannot take.

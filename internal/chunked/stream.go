@@ -64,18 +64,26 @@ func (s *stream[E, P]) Batches() iter.Seq2[batch.Batch, error] {
 
 func (s *stream[E, P]) parse(chunk Chunk[E, P]) (parsed[E], error) {
 	defer chunk.Release()
+	if chunk.Size() >= HeavyBytes {
+		defer reclaim()
+		reclaim()
+	}
 	if s.missed.Load() {
 		evidence, err := chunk.Survey()
 		return parsed[E]{evidence: evidence}, err
 	}
 	rows, evidence, err := chunk.Parse(s.plan)
-	if chunk.Size() >= HeavyBytes {
-		runtime.GC() // so that writing the rows reuses the memory that parsing them took
-	}
 	if errors.Is(err, batch.ErrWrongGuess) {
 		return parsed[E]{evidence: evidence}, nil
 	}
 	return parsed[E]{rows, evidence}, err
+}
+
+// reclaim lets the next stage reuse the memory of the last, where the heap would
+// otherwise grow by as much again. Pooled buffers take two collections to free.
+func reclaim() {
+	runtime.GC()
+	runtime.GC()
 }
 
 // check adds a chunk's evidence and notes whether the guess still holds.
