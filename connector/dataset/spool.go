@@ -87,7 +87,7 @@ func (s *spool) add(record arrow.RecordBatch, id int, rows []int32) {
 }
 
 func (s *spool) spillIfFull() error {
-	if h := s.held; h.bytes < spoolBytes || h.bytes < min(h.records[0].NumCols()*columnRunBytes, 3*spoolBytes) {
+	if h := s.held; h.bytes < spoolBytes || h.bytes < min(h.records[0].NumCols()*columnRunBytes, 2*spoolBytes) {
 		return nil
 	}
 	if err := s.spilling.Wait(); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/util/vfsutil"
 	"github.com/ncruces/go-sqlite3/vfs"
 	"golang.org/x/sync/errgroup"
 
@@ -67,10 +68,11 @@ func (s *session) Load(ctx context.Context, table string, columns []sqldb.Column
 // osFile returns the database's file if another goroutine may sync it.
 func (s *session) osFile() vfs.File {
 	pointer, _ := s.conn.FileControl("main", sqlite3.FCNTL_FILE_POINTER) // a database in memory has none
-	file, _ := pointer.(interface {
+	wrapped, _ := pointer.(vfs.File)
+	file, _ := vfsutil.UnwrapFile[interface {
 		vfs.File
 		syscall.Conn
-	})
+	}](wrapped)
 	return file
 }
 
