@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -36,6 +37,9 @@ func TestMain(m *testing.M) {
 			check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
 		}
 		os.Exit(cli.Main(os.Args[1:]))
+	}
+	if signal.Ignored(os.Interrupt) { // as in a background job, whose commands would ignore it too
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	}
 	m.Run()
 	fmt.Printf("%d faults injected, %d kills, %d interruptions, %d damaged files\n",
