@@ -144,10 +144,10 @@ func excerpt(text []byte, at int) string {
 	for start > 0 && !utf8.RuneStart(text[start]) {
 		start--
 	}
-	for end < len(text) && !utf8.RuneStart(text[end]) {
+	for start < end && end < len(text) && !utf8.RuneStart(text[end]) {
 		end--
 	}
-	return string(text[start:max(start, end)])
+	return string(text[start:end])
 }
 
 func (c *chunk) Position(row int) batch.Position { return c.position(c.rows[row]) }

@@ -106,6 +106,7 @@ func TestBulkParsingChangesNothing(t *testing.T) {
 
 func FuzzLines(f *testing.F) {
 	f.Add(`{"a":1,"b":[{"c":"\u00e9"},null]}` + "\n" + `{"a":-2.5e3,"b":{}}`)
+	f.Add(strings.Repeat("\xA0", 80)) // no character starts in its excerpt
 	f.Add(`{"a":"\ud83d\ude00","a":true}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		checkLines(t, strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }))
