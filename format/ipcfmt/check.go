@@ -22,6 +22,9 @@ func checkColumn(a arrow.Array, rows int64) error {
 		return errors.New("it has more nested nulls than a record batch holds")
 	}
 	_, err := parallel.Guard(func() (any, error) {
+		if hasNullKeys(a.Data()) {
+			return nil, errors.New("a map has a null key")
+		}
 		data := forValidation(a.Data(), textAsBytes(a.DataType()))
 		defer data.Release()
 		bytes := array.MakeFromData(data)
@@ -34,6 +37,33 @@ func checkColumn(a arrow.Array, rows int64) error {
 // hasEndlessNulls checks the one length that no buffer bounds.
 func hasEndlessNulls(data arrow.ArrayData) bool {
 	return data.DataType().ID() == arrow.NULL && data.Len() > math.MaxInt32 || slices.ContainsFunc(data.Children(), hasEndlessNulls)
+}
+
+// hasNullKeys looks for the null keys that a map's own null count does not show.
+func hasNullKeys(data arrow.ArrayData) bool {
+	switch data.DataType().ID() {
+	case arrow.DICTIONARY:
+		return hasNullKeys(data.Dictionary())
+	case arrow.MAP:
+		if hasNulls(data.Children()[0].Children()[0]) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(data.Children(), hasNullKeys)
+}
+
+func hasNulls(data arrow.ArrayData) bool {
+	switch id := data.DataType().ID(); {
+	case data.Len() == 0:
+		return false
+	case id == arrow.NULL || data.NullN() != 0:
+		return true
+	case id == arrow.DICTIONARY:
+		return hasNulls(data.Dictionary())
+	case id == arrow.RUN_END_ENCODED:
+		return hasNulls(data.Children()[1])
+	}
+	return false
 }
 
 // textAsBytes hides text from arrow-go's check of UTF-8, which is slow and fails
