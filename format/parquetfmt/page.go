@@ -82,7 +82,8 @@ func (p *page) encode(codec parquet.CompressionCodec) error {
 	if err != nil {
 		return err
 	}
-	encoded := append(vector.Alloc(len(header) + int(h.CompressedSize))[:0], header...)
+	encoded := vector.Alloc(len(header) + int(h.CompressedSize))[:0]
+	encoded = append(encoded, header...)
 	for _, piece := range pieces {
 		encoded = append(encoded, piece...)
 	}
