@@ -6,6 +6,6 @@ import "os"
 
 // Only tests assign to these.
 var (
-	Sync   = (*os.File).Sync
+	Sync   = syncFile
 	Rename = os.Rename
 )
