@@ -14,13 +14,9 @@ import (
 
 type verdicts = vector.Verdicts[truth]
 
-var verdictsOf = map[string]verdicts{
-	"==": {vector.Equal: yes},
-	"!=": {vector.Less: yes, vector.Greater: yes, vector.Unordered: yes},
-	"<":  {vector.Less: yes},
-	"<=": {vector.Less: yes, vector.Equal: yes},
-	">":  {vector.Greater: yes},
-	">=": {vector.Greater: yes, vector.Equal: yes},
+func verdictsOf(op string) verdicts {
+	v, _ := vector.VerdictsOf(op, yes) // the parser lets only comparisons through
+	return v
 }
 
 func (b binder) bindTest(c condition) (predicate, error) {
@@ -72,7 +68,7 @@ func (b binder) bindComparison(left column, op string, right operand) (predicate
 		if err != nil {
 			return nil, fmt.Errorf("%w; text goes in 'single quotes'", err)
 		}
-		return compareColumns(left, verdictsOf[op], other)
+		return compareColumns(left, verdictsOf(op), other)
 	case isText && (right.kind == numberOperand || right.kind == boolOperand):
 		return onlyNulls(left, fmt.Errorf("column %q is text, so it cannot be compared with %s: write '%[2]s' to compare text, or declare the column with --type",
 			left.Name, right.text)), nil
@@ -83,7 +79,7 @@ func (b binder) bindComparison(left column, op string, right operand) (predicate
 	if err != nil {
 		return nil, err
 	}
-	return compareLiteral(left, verdictsOf[op], literal), nil
+	return compareLiteral(left, verdictsOf(op), literal), nil
 }
 
 func (b binder) noteNumberAsText(c column, text string) {

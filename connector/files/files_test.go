@@ -110,6 +110,15 @@ func TestAColumnWithoutValuesTakesItsTypeFromOtherFiles(t *testing.T) {
 	}
 }
 
+func TestNullWordsAloneAreNullsBesideATypedFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "b.parquet", "k,v\nb,1\n")
+	if err := os.WriteFile("a.csv", []byte("k,v,note\nx,NA,NA\ny,\"\",N/A\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	expectRows(t, source(t, at("*")), `{"k":"x","v":null,"note":"NA"}`, `{"k":"y","v":null,"note":"N/A"}`, `{"k":"b","v":1,"note":null}`)
+}
+
 func TestAUnionIsFilteredInItsOwnTypes(t *testing.T) {
 	t.Chdir(t.TempDir())
 	save(t, "a.parquet", "x\n10\n20\n")

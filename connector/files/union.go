@@ -30,13 +30,15 @@ func (u union) Open(ctx context.Context, request batch.Request) (batch.Stream, e
 	if err != nil {
 		return nil, err
 	}
-	request.Stored = slices.Concat(request.Stored, all.keptAsText(request))
+	if all.clash == schema.String { // so that 1.50 keeps its spelling
+		request = all.binding(request, all.clashed)
+	}
 	// A source would judge a bound in its own type, in which 10 may follow 5, and not in the union's.
 	request.Bounds = slices.DeleteFunc(slices.Clone(request.Bounds), func(bound batch.Bound) bool { return all.retyped[bound.Column] })
 	s := schema.New(all.fields...)
 	return batch.NewStream(s, func(yield func(batch.Batch, error) bool) {
-		for _, source := range u {
-			if more, err := readAs(ctx, source, request, s, yield); err != nil {
+		for i, source := range u {
+			if more, err := readAs(ctx, source, all.binding(request, all.valueless[i]), s, yield); err != nil {
 				yield(batch.Batch{}, err)
 				return
 			} else if !more {
@@ -89,12 +91,18 @@ type unionColumns struct {
 	clash   schema.Kind // for a column whose types have nothing in common
 	clashed []string
 	retyped map[string]bool // the columns whose type differs between sources
+	// valueless lists, for each source, the columns that take their type from the others.
+	valueless [][]string
 }
 
 func (c *unionColumns) add(ctx context.Context, s schema.Schema) {
 	first := len(c.fields) == 0
 	required := make([]bool, len(c.fields))
+	var valueless []string
 	for _, field := range s.Fields() {
+		if field.Remark == value.NoValues {
+			valueless = append(valueless, field.Name)
+		}
 		i, known := c.at[field.Name]
 		if !known {
 			field.NotNull = field.NotNull && first
@@ -120,26 +128,25 @@ func (c *unionColumns) add(ctx context.Context, s schema.Schema) {
 		}
 		c.fields[i].Type = common
 	}
+	c.valueless = append(c.valueless, valueless)
 	for i, always := range required {
 		c.fields[i].NotNull = c.fields[i].NotNull && always
 	}
 }
 
-// keptAsText declares the columns that became text, so that 1.50 keeps its spelling.
-func (c *unionColumns) keptAsText(request batch.Request) (fields []schema.Field) {
-	if c.clash != schema.String {
-		return nil
-	}
-	for _, name := range c.clashed {
-		path := []string{name}
+// binding returns the request with the named columns parsed into the union's types.
+func (c *unionColumns) binding(request batch.Request, names []string) batch.Request {
+	request.Stored = slices.Clip(request.Stored)
+	for _, name := range names {
+		path, field := []string{name}, c.fields[c.at[name]]
 		if request.Rename != nil {
 			path = request.Rename(path)
 		}
-		if len(path) == 1 && !slices.Contains(schema.Names(request.Stored), path[0]) {
-			fields = append(fields, schema.Field{Name: path[0], Type: schema.String.Type()})
+		if len(path) == 1 && c.retyped[name] && !slices.Contains(schema.Names(request.Stored), path[0]) {
+			request.Stored = append(request.Stored, schema.Field{Name: path[0], Type: field.Type})
 		}
 	}
-	return fields
+	return request
 }
 
 // withDefaults lets a declared default fill a column that only some sources have.

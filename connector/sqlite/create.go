@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/ncruces/go-sqlite3"
+
 	"github.com/weft-data/weft/connector/sqldb"
 	"github.com/weft-data/weft/storage"
 	"github.com/weft-data/weft/storage/local"
@@ -62,6 +64,8 @@ func (c *creation) claim(ctx context.Context, path string) (err error) {
 	if c.stage, err = disk.Stage(ctx, turn); err != nil {
 		return err
 	}
+	ctx, stop := context.WithTimeoutCause(ctx, busyTimeout, sqlite3.BUSY) // as for a file that exists
+	defer stop()
 	unlock, err := disk.Lock(ctx, turn, "")
 	if err == nil {
 		c.unlock = func() {

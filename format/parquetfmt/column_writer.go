@@ -71,7 +71,7 @@ func (c *columnWriter) indexTexts(texts vector.Texts, rows selection, n int) boo
 		if rows != nil {
 			c.dictionary.indexTexts(indexes, texts, rows[done:])
 		} else {
-			c.dictionary.indexTexts(indexes, vector.Texts{Offsets: texts.Offsets[done:], Data: texts.Data}, firstRows[:])
+			c.dictionary.indexTexts(indexes, vector.Texts{Offsets: texts.Offsets[done:], Data: texts.Data}, allRows())
 		}
 	})
 	if !pays {
@@ -81,14 +81,6 @@ func (c *columnWriter) indexTexts(texts vector.Texts, rows selection, n int) boo
 	p.count += n
 	return true
 }
-
-// firstRows selects all the rows of one step.
-var firstRows = func() (rows [dictionaryStep]int32) {
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
-}()
 
 // indexNumbers replaces the open page's values by indexes, if that pays.
 func (c *columnWriter) indexNumbers() bool {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -16,6 +17,15 @@ import (
 
 // selection lists the rows of an array that hold values. Nil stands for all.
 type selection []int32
+
+// allRows numbers the rows of the largest batch, for kernels that need a list.
+var allRows = sync.OnceValue(func() []int32 {
+	rows := make([]int32, maxBatchRows)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+})
 
 func (s selection) at(i int) int {
 	if s == nil {

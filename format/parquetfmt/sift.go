@@ -2,7 +2,6 @@ package parquetfmt
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -11,19 +10,10 @@ import (
 	"github.com/weft-data/weft/schema"
 )
 
-// passing holds 1 for the orders that pass each comparison.
-var passing = map[batch.Op]vector.Verdicts[uint8]{
-	batch.Equal:          {vector.Equal: 1},
-	batch.Less:           {vector.Less: 1},
-	batch.LessOrEqual:    {vector.Less: 1, vector.Equal: 1},
-	batch.Greater:        {vector.Greater: 1},
-	batch.GreaterOrEqual: {vector.Greater: 1, vector.Equal: 1},
-}
-
 // judgeOf returns a function that gives 1 for each value within a bound, or nil
 // if the bound is not one that the column's values can be compared with.
 func judgeOf(bound batch.Bound, t schema.Type) func(arrow.Array) []uint8 {
-	verdicts, isComparison := passing[bound.Op]
+	verdicts, isComparison := vector.VerdictsOf[uint8](string(bound.Op), 1)
 	if !isComparison || t.Kind == schema.JSON || t.Kind == schema.Null {
 		return nil
 	}
@@ -46,15 +36,6 @@ func (s *source) sieves(readers []*leafReader) (sieves []sieve) {
 	}
 	return sieves
 }
-
-// allRows numbers the rows of the largest batch.
-var allRows = sync.OnceValue(func() []int32 {
-	rows := make([]int32, maxBatchRows)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
-})
 
 // sift reads the tested columns and lists the rows that pass, or returns nil if all do.
 func (g *groupReader) sift(from int64, rows int) (_ []int32, err error) {

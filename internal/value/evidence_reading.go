@@ -236,7 +236,7 @@ func (e *Evidence) decideMoment(r *Reading) *doubt {
 	return nil
 }
 
-// NoValues is the remark on a column that is text only because it has nothing but nulls.
+// NoValues is the remark on a column that is text only because it has nothing but nulls, blanks and words such as NA.
 const NoValues = "it has no values"
 
 // Explanation is what a user should know about a column's type.

@@ -29,6 +29,20 @@ func OrderOf(sign int) Order { return Order(bit(sign <= 0))*Less | Order(bit(sig
 // Verdicts holds what a comparison yields for each [Order].
 type Verdicts[V ~uint8] [4]V
 
+// VerdictsOf gives yes for the orders that pass a comparison, and otherwise zero.
+// It reports false if op is none.
+func VerdictsOf[V ~uint8](op string, yes V) (Verdicts[V], bool) {
+	verdicts, ok := map[string]Verdicts[V]{
+		"==": {Equal: yes},
+		"!=": {Less: yes, Greater: yes, Unordered: yes},
+		"<":  {Less: yes},
+		"<=": {Less: yes, Equal: yes},
+		">":  {Greater: yes},
+		">=": {Greater: yes, Equal: yes},
+	}[op]
+	return verdicts, ok
+}
+
 // Nearest returns the value of type t next to a Go value, and how it stands to
 // that value. It reports false for one of another kind or beyond the type's range.
 func Nearest(t schema.Type, literal any) (near any, order Order, ok bool) {

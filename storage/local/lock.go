@@ -13,7 +13,7 @@ import (
 )
 
 // Lock implements [storage.Store]. It always locks the whole directory, since
-// writers hold it only to merge and rename. Unlocking leaves no trace.
+// a dataset's writers hold it only to merge and rename. Unlocking leaves no trace.
 func (f FileSystem) Lock(ctx context.Context, dir, _ string) (func(), error) {
 	const longestPause = 50 * time.Millisecond
 	root, err := f.Resolve(dir)

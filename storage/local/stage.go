@@ -148,7 +148,7 @@ func (s *stage) Publish(ctx context.Context, moves []storage.Move) (int, error) 
 }
 
 // prepare gives a scratch file the permissions of the file that it replaces, and
-// returns where it goes.
+// returns where it goes. It syncs again, as the file may have been written through its path.
 func (s *stage) prepare(ctx context.Context, move storage.Move) (string, error) {
 	old, err := s.fs.Stat(ctx, move.Name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -161,17 +161,15 @@ func (s *stage) prepare(ctx context.Context, move storage.Move) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	replaced, err := os.Stat(target)
-	if err != nil {
-		return target, nil //nolint:nilerr // Stat above has reported any failure but absence
-	}
 	file, err := os.OpenFile(move.Path, os.O_WRONLY, 0)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	keepOwner(file, replaced)
-	_ = file.Chmod(replaced.Mode().Perm()) // some file systems have no permissions to keep
+	if replaced, err := os.Stat(target); err == nil {
+		keepOwner(file, replaced)
+		_ = file.Chmod(replaced.Mode().Perm()) // some file systems have no permissions to keep
+	}
 	return target, oscall.Sync(file)
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/weft-data/weft/internal/oscall"
+	"github.com/weft-data/weft/storage"
 )
 
 // The system reports a lost write to one sync only, so the final one would succeed.
@@ -40,5 +41,34 @@ func TestAnEarlySyncThatFailsKeepsTheOldFile(t *testing.T) {
 		if got, err := os.ReadFile(path); string(got) != "old" {
 			t.Errorf("after %d writes the file has %d bytes (%v), want the old ones", writes, len(got), err)
 		}
+	}
+}
+
+func TestAStageSyncsWhatWasWrittenThroughAPath(t *testing.T) {
+	var synced atomic.Int64 // the largest size at which a file was synced
+	realSync := oscall.Sync
+	t.Cleanup(func() { oscall.Sync = realSync })
+	oscall.Sync = func(file *os.File) error {
+		info, err := file.Stat()
+		if err == nil && !info.IsDir() {
+			synced.Store(max(synced.Load(), info.Size()))
+		}
+		return err
+	}
+	dir := filepath.Join(t.TempDir(), "d")
+	s, err := FileSystem{}.Stage(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	path, empty, err := s.Create()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(empty.Publish(), s.(*stage).syncing.Wait(), os.WriteFile(path, []byte("late"), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Publish(t.Context(), []storage.Move{{Path: path, Name: filepath.Join(dir, "a")}}); err != nil || synced.Load() != 4 {
+		t.Errorf("%d of 4 bytes were synced (%v)", synced.Load(), err)
 	}
 }
