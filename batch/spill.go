@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
+	"github.com/weft-data/weft/internal/tempfile"
 	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
@@ -52,7 +53,7 @@ func (o spilledOrigin) Position(row int) Position {
 
 func (s *spill) add(columns schema.Schema, batches iter.Seq2[Batch, error]) (err error) {
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "weft-rows-*"); err != nil {
+		if s.file, err = tempfile.Create(); err != nil {
 			return err
 		}
 	}
@@ -79,12 +80,9 @@ func (s *spill) add(columns schema.Schema, batches iter.Seq2[Batch, error]) (err
 }
 
 func (s *spill) close() error {
-	if s.file == nil {
-		return nil
-	}
 	file := s.file
 	s.file = nil
-	return errors.Join(file.Close(), os.Remove(file.Name()))
+	return tempfile.Discard(file)
 }
 
 // load returns a part as it was, in the given columns, and the values that they cannot hold.

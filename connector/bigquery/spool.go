@@ -16,6 +16,7 @@ import (
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/format/parquetfmt"
+	"github.com/weft-data/weft/internal/tempfile"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 )
@@ -49,10 +50,9 @@ func newSpool(ctx context.Context, columns bq.Schema, numbered bool) (*spool, er
 	if err != nil {
 		return nil, err
 	}
-	if s.file, err = os.CreateTemp("", "weft-bigquery-*.parquet"); err != nil {
+	if s.file, err = tempfile.Create(); err != nil {
 		return nil, err
 	}
-	_ = os.Remove(s.file.Name()) // where an open file can go, not even a kill leaves it behind
 	if s.encoder, err = writer.Begin(ctx, s.file, carried); err != nil {
 		return nil, errors.Join(err, s.discard())
 	}
@@ -83,11 +83,8 @@ func (s *spool) discard() error {
 		s.encoder.Discard()
 	}
 	file := s.file
-	if s.encoder, s.file = nil, nil; file == nil {
-		return nil
-	}
-	defer os.Remove(file.Name())
-	return file.Close()
+	s.encoder, s.file = nil, nil
+	return tempfile.Discard(file)
 }
 
 // load sends the finished file to a table with the given columns. config says how.

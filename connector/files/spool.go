@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -10,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/weft-data/weft/internal/chunked"
+	"github.com/weft-data/weft/internal/tempfile"
 )
 
 const spoolBlockBytes = 1 << 20
@@ -83,10 +83,9 @@ func (s *spool) fileBlock() (err error) {
 		return nil
 	}
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "weft-spool-"); err != nil {
+		if s.file, err = tempfile.Create(); err != nil {
 			return err
 		}
-		_ = os.Remove(s.file.Name()) // so that a killed run leaves nothing; Windows refuses, and close tries again
 	}
 	if _, err := s.file.Write(s.block); err != nil {
 		return err
@@ -110,14 +109,7 @@ func (s *spool) close() error {
 	defer s.mu.Unlock()
 	file := s.file
 	s.file, s.filed, s.block, s.err = nil, 0, nil, os.ErrClosed
-	if file == nil {
-		return nil
-	}
-	err := file.Close()
-	if removal := os.Remove(file.Name()); !errors.Is(removal, os.ErrNotExist) {
-		err = errors.Join(err, removal)
-	}
-	return err
+	return tempfile.Discard(file)
 }
 
 // spoolFile is one reader's view of a spool.

@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"github.com/weft-data/weft/internal/tempfile"
 )
 
 // chunk is the cells of consecutive rows.
@@ -78,10 +80,9 @@ func (s *spool) add(c chunk) (err error) {
 	}
 	defer c.free()
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "weft-rows-*"); err != nil {
-			return spoolError(err)
+		if s.file, err = tempfile.Create(); err != nil {
+			return err
 		}
-		_ = os.Remove(s.file.Name()) // where an open file can go, not even a kill leaves it behind
 	}
 	if err = binary.Write(s.file, binary.NativeEndian, spoolHeader{int64(len(c.data)), int64(c.rows), c.first}); err == nil {
 		_, err = s.file.Write(c.data)
@@ -115,10 +116,4 @@ func (s *spool) next() (c chunk, err error) {
 	return c, spoolError(err)
 }
 
-func (s *spool) close() error {
-	if s.file == nil {
-		return nil
-	}
-	defer os.Remove(s.file.Name())
-	return s.file.Close()
-}
+func (s *spool) close() error { return tempfile.Discard(s.file) }

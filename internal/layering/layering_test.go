@@ -33,7 +33,7 @@ var layers = [][]string{
 	{"storage", "document"},
 	{"batch"},
 	{"internal/marshal"},
-	{"internal/vector", "internal/parallel", "internal/bytescan", "internal/oscall", "internal/nearest"},
+	{"internal/vector", "internal/parallel", "internal/bytescan", "internal/oscall", "internal/nearest", "internal/tempfile"},
 	{"table/gonum"},
 	{"partition"},
 	{"table"},
