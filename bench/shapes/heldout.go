@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// These shapes are never profiled, so that they show how Weft does on data that it was not tuned to.
+// Nothing is tuned to these shapes, so that they show how Weft does on data that it has not met.
 
 // skewed returns a number below n, the low ones far more often.
 func skewed(r *rand.Rand, n int) int { return int(math.Pow(float64(n), r.Float64())) - 1 }
