@@ -18,6 +18,7 @@ type Bulk struct {
 	Highs []High
 
 	rest, empty []int32
+	bounds      [][2]uint32
 	numerals    []numeral
 	discard     []int64
 	surveying   bool // values are discarded, so they need not be exact

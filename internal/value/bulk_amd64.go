@@ -32,12 +32,13 @@ func (r *numeralRule) readShort(c *Cells, out []int64, rest []int32) (left int) 
 	return left
 }
 
-func (w walker) splitNumerals(numerals []numeral, rows []int32, mark byte) {
-	if !hasAVX2 || len(rows) == 0 {
-		w.splitNumeralsPortable(numerals, rows, mark)
-		return
+func (w walker) splitNumerals(numerals []numeral, r *numeralRule) {
+	rows := 0
+	if hasAVX2 && len(numerals) >= lanes {
+		rows = len(numerals) &^ (lanes - 1)
+		splitAVX2(&w, &numerals[0], rows, r)
 	}
-	splitAVX2(&w, &numerals[:len(rows)][0], &rows[0], len(rows), mark)
+	w.splitNumeralsPortable(numerals, rows, r)
 }
 
 func (w walker) readDays(out []int64, shortest, longest uint64) (missed bool) {
@@ -56,7 +57,7 @@ func detectAVX2() bool
 func numeralsAVX2(w *walker, rule *numeralRule, rows int, out *int64, rest *int32, places *[16][4]int32) (left int)
 
 //go:noescape
-func splitAVX2(w *walker, numerals *numeral, rows *int32, count int, mark byte)
+func splitAVX2(w *walker, numerals *numeral, rows int, rule *numeralRule)
 
 //go:noescape
 func daysAVX2(w *walker, out *int64, rows int, shortest, longest uint64) (missed bool)

@@ -47,3 +47,12 @@
 	MOVQ         word, AX \
 	VMOVQ        AX, X0   \
 	VPBROADCASTQ X0, y
+
+#define LANES(name, a, b, c, d) \
+	DATA name<>+0(SB)/8, $a;  \
+	DATA name<>+8(SB)/8, $b;  \
+	DATA name<>+16(SB)/8, $c; \
+	DATA name<>+24(SB)/8, $d; \
+	GLOBL name<>(SB), RODATA|NOPTR, $32
+
+#define EACH(name, a) LANES(name, a, a, a, a)

@@ -33,9 +33,13 @@ func (c *Cells) walker() walker {
 	return walker{unsafe.Pointer(&c.Text[0]), unsafe.Pointer(&c.Starts[0]), unsafe.Pointer(&c.Ends[0]), 4 * uintptr(c.Stride)}
 }
 
+func (w walker) bounds(row int) (start, end uint32) {
+	return *(*uint32)(unsafe.Add(w.starts, uintptr(row)*w.step)), *(*uint32)(unsafe.Add(w.ends, uintptr(row)*w.step))
+}
+
 func (w walker) cell(row int) (at unsafe.Pointer, length uint64) {
-	start := *(*uint32)(unsafe.Add(w.starts, uintptr(row)*w.step))
-	return unsafe.Add(w.text, start), uint64(*(*uint32)(unsafe.Add(w.ends, uintptr(row)*w.step)) - start)
+	start, end := w.bounds(row)
+	return unsafe.Add(w.text, start), uint64(end - start)
 }
 
 func load(at unsafe.Pointer, offset uint64) uint64 {

@@ -30,39 +30,63 @@ func longDigits(at unsafe.Pointer, length uint64) (n uint64, ok bool) {
 	return n, others == 0
 }
 
-// numeral is the start of a cell: a sign, and up to 19 digits, not counting zeros at
-// their start, with at most one mark among them. The assembly knows its layout.
+// numeral is a cell that holds a sign, up to 19 digits, not counting a lone zero
+// before its mark, and an exponent of up to three. The assembly knows its layout.
 type numeral struct {
 	digits       uint64
 	whole, scale uint8 // the digits before and after the mark; a lone zero does not count
 	negative     uint8
-	ok           bool   // it has digits on both sides of its mark, and no needless zero
-	after        uint32 // how many bytes of the cell follow
+	ok           bool // it has digits on both sides of its mark, and no needless zero
+	power        int16
+	exponent     exponentForm
 }
 
-func (w walker) splitNumeralsPortable(numerals []numeral, rows []int32, mark byte) {
-	for i, row := range rows {
-		at, length := w.cell(int(row))
+type exponentForm uint8
+
+const (
+	noExponent exponentForm = iota
+	unsignedExponent
+	signedExponent
+)
+
+func (w walker) splitNumeralsPortable(numerals []numeral, from int, r *numeralRule) {
+	for row := from; row < len(numerals); row++ {
+		at, length := w.cell(row)
 		negative := bit(*(*byte)(at) == '-') & bit(length > 0)
-		numerals[i] = splitNumeral(unsafe.Add(at, negative), length-negative, mark)
-		numerals[i].negative = uint8(negative)
+		n, rest := splitNumeral(unsafe.Add(at, negative), length-negative, byte(r.mark))
+		if n.negative = uint8(negative); rest > 0 {
+			n.ok = n.ok && r.scientific && n.readExponent(load(at, length-rest), rest)
+		}
+		numerals[row] = n
 	}
 }
 
-func splitNumeral(at unsafe.Pointer, length uint64, mark byte) numeral {
+// splitNumeral also returns how many bytes of the cell follow the digits.
+func splitNumeral(at unsafe.Pointer, length uint64, mark byte) (_ numeral, rest uint64) {
 	whole, zero := digitRun(at, length), bit(*(*byte)(at) == '0')
 	digits, ok := longDigits(at, whole)
-	n := numeral{digits: digits, whole: uint8(whole - zero), ok: ok && zero&bit(whole > 1) == 0, after: uint32(length - whole)}
+	n := numeral{digits: digits, whole: uint8(whole - zero), ok: ok && zero&bit(whole > 1) == 0}
 	if !n.ok || whole == length || *(*byte)(unsafe.Add(at, whole)) != mark {
-		return n
+		return n, length - whole
 	}
 	at = unsafe.Add(at, whole+1)
 	scale := digitRun(at, length-whole-1)
 	fraction, ok := longDigits(at, scale)
 	if n.ok = ok && whole-zero+scale <= wordDigits; n.ok {
-		n.digits, n.scale, n.after = digits*pow10[scale]+fraction, uint8(scale), uint32(length-whole-1-scale)
+		n.digits, n.scale = digits*pow10[scale]+fraction, uint8(scale)
 	}
-	return n
+	return n, length - whole - 1 - scale
+}
+
+// readExponent reads the first bytes of a word, such as e-07.
+func (n *numeral) readExponent(word, length uint64) bool {
+	const mostDigits = 3
+	sign := byte(word >> 8)
+	signed := bit(sign == '-') | bit(sign == '+')
+	digits := length - 1 - signed
+	values := leading(word>>(8+8*signed)^zeroDigits, digits)
+	n.power, n.exponent = int16(eightDigits(values))*(1-2*int16(bit(sign == '-'))), unsignedExponent+exponentForm(signed)
+	return byte(word)|0x20 == 'e' && digits-1 < mostDigits && nonDigits(values) == 0
 }
 
 // digitRun counts the digits at the start of a cell.

@@ -46,15 +46,22 @@ func init() {
 	}
 }
 
+// exactFloat takes the numerals that need only one division of exact floats.
+func exactFloat(digits uint64, power int) (f float64, ok bool) {
+	if digits >= 1e15 || uint(-power) >= uint(len(pow10Float)) {
+		return 0, false
+	}
+	return float64(int64(digits)) / pow10Float[-power], true
+}
+
 // quickFloat returns the float nearest to digits × 10^power and how they fit. It
 // is not sure of close calls. The product is that of Eisel and Lemire.
 func quickFloat(digits uint64, power int) (f float64, fit floatFit, sure bool) {
 	for digits >= pow10[floatDigits] && digits%10 == 0 {
 		digits, power = digits/10, power+1
 	}
-	short := digits < pow10[floatDigits]
-	if short && uint(-power) < uint(len(pow10Float)) {
-		return float64(int64(digits)) / pow10Float[-power], fitShortest, true
+	if f, exact := exactFloat(digits, power); exact {
+		return f, fitShortest, true
 	}
 	if digits == 0 || uint(power+mostPower) >= uint(len(wideTens)) {
 		return 0, 0, false
@@ -71,7 +78,7 @@ func quickFloat(digits uint64, power int) (f float64, fit floatFit, sure bool) {
 	const half, margin, fraction = 1 << 47, 1 << 12, 1<<52 - 1
 	off := int64(part) >> 16
 	sure = half-abs(off) > margin
-	if short {
+	if digits < pow10[floatDigits] {
 		return math.Float64frombits(pattern), fitShortest, sure
 	}
 	// The numeral lies off above the float, and shorter ones lie 10 units apart. At a
