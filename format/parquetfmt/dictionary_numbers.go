@@ -85,16 +85,14 @@ func indexHashed[T uint32 | uint64](d *dictionary, indexes []int32, values []T) 
 	for i, v := range values {
 		slot := hashNumber(uint64(v)) >> shift
 		at := int(table[slot])
-		for at != 0 && known[at-1] != v {
+		for ; uint64(known[at-1-(at-1)>>63]^v)&uint64(-at>>63) != 0; at = int(table[slot]) {
 			slot = (slot + 1) & uint64(len(table)-1)
-			at = int(table[slot])
 		}
-		if at == 0 {
-			known[count] = v
-			count++
-			at, table[slot] = count, uint16(count)
-		}
-		indexes[i] = int32(at - 1)
+		fresh := (at - 1) >> 63 // as in indexDirect
+		known[count] = v
+		count -= fresh
+		at |= count & fresh
+		table[slot], indexes[i] = uint16(at), int32(at-1)
 	}
 	d.count = count
 }

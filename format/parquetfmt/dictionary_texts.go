@@ -43,7 +43,8 @@ func hashText(head, tail uint64) uint64 {
 func (d *dictionary) indexTexts(indexes []int32, texts vector.Texts, rows []int32) {
 	d.reserve(0, len(indexes))
 	for i := 0; ; i++ {
-		if i += d.findShortTexts(indexes[i:], texts, rows[i:]); i == len(indexes) {
+		i += d.findShortTexts(indexes[i:], texts, rows[i:])
+		if i += d.findMiddlingTexts(indexes[i:], texts, rows[i:]); i == len(indexes) {
 			return
 		}
 		indexes[i] = int32(d.indexText(texts.At(int(rows[i]))))
@@ -75,13 +76,51 @@ func (d *dictionary) findShortTexts(indexes []int32, texts vector.Texts, rows []
 	return len(indexes)
 }
 
+// middling is a text of keyBytes up to twice that, as its first and last two words, which may overlap.
+type middling struct{ a, b, c, d uint64 }
+
+func isMiddling(size int) bool { return uint(size-keyBytes) <= keyBytes }
+
+func middlingAt(text unsafe.Pointer, size int) middling {
+	first, last := (*[2]uint64)(text), (*[2]uint64)(unsafe.Add(text, size-keyBytes))
+	return middling{first[0], first[1], last[0], last[1]}
+}
+
+func (m middling) hash() uint64 {
+	high, low := bits.Mul64(m.a^scatter, m.b^scatter>>1)
+	higher, lower := bits.Mul64(m.c^scatter>>2, m.d^scatter>>3)
+	return high ^ low + higher ^ lower
+}
+
+// findMiddlingTexts is findShortTexts for the next sizes, such as those of names and addresses.
+func (d *dictionary) findMiddlingTexts(indexes []int32, texts vector.Texts, rows []int32) int {
+	table, shift := d.slots()
+	keys, values := vector.View[textKey](d.keys), unsafe.Pointer(unsafe.SliceData(d.values))
+	for i, row := range rows[:len(indexes)] {
+		start, size := texts.Offsets[row], int(texts.Offsets[row+1]-texts.Offsets[row])
+		if !isMiddling(size) {
+			return i
+		}
+		text, tail := middlingAt(unsafe.Pointer(&texts.Data[start]), size), longKey|uint64(size)
+		index := int(table[hashText(text.hash(), tail)>>(shift&63)]) - 1
+		if index < 0 || keys[index].tail != tail || middlingAt(unsafe.Add(values, keys[index].offset+lengthBytes), size) != text {
+			return i
+		}
+		indexes[i] = int32(index)
+	}
+	return len(indexes)
+}
+
 // indexText finds or adds one text.
 func (d *dictionary) indexText(text []byte) int {
 	key := textKey{offset: uint64(len(d.values))}
-	if len(text) < keyBytes {
+	switch {
+	case len(text) < keyBytes:
 		var padded [keyBytes]byte
 		key.head, key.tail = shortKey(&padded, uint(copy(padded[:], text)))
-	} else {
+	case isMiddling(len(text)):
+		key.head, key.tail = middlingAt(unsafe.Pointer(&text[0]), len(text)).hash(), longKey|uint64(len(text))
+	default:
 		key.head, key.tail = xxh3.Hash(text), longKey|uint64(len(text))
 	}
 	table, shift := d.slots()

@@ -47,6 +47,11 @@ func TestDictionaryIsUsedWhereItPays(t *testing.T) {
 		{"ten thousand values", "int64", "indexed", func(int) any { return r.IntN(10_000) }},
 		{"round floats", "float64", "indexed", func(int) any { return float64(r.IntN(3000)) / 4 }},
 		{"words of every length", "string", "indexed", func(int) any { return strings.Repeat("\x00", r.IntN(30)) + pickOne(r, "", "a", "b") }},
+		{"names that differ in one byte", "string", "indexed", func(int) any {
+			name := bytes.Repeat([]byte{'x'}, 14+r.IntN(22))
+			name[r.IntN(len(name))] = 'y'
+			return string(name)
+		}},
 		{"distinct integers", "int64", "plain", any64},
 		{"short runs", "int64", "plain", func(row int) any { return row / 4 }},
 		{"distinct text", "string", "plain", func(row int) any { return fmt.Sprint("row ", row) }},
