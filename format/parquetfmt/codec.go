@@ -47,12 +47,12 @@ func compressedBound(size int) int { return size + size/4 + 128 }
 
 // compressPage returns the pieces of runs and plain compressed together, in room
 // where the codec needs any. It may use the spare capacity of runs.
-func compressPage(codec parquet.CompressionCodec, room, runs, plain []byte) ([][]byte, error) {
+func compressPage(codec parquet.CompressionCodec, physical parquet.Type, room, runs, plain []byte) ([][]byte, error) {
 	switch codec {
 	case parquet.Snappy:
 		size := binary.AppendUvarint(nil, uint64(len(runs)+len(plain)))
 		first := snappyPart(room, runs)
-		return [][]byte{size, first, snappyPart(first[len(first):cap(first)], plain)}, nil
+		return [][]byte{size, first, snappyValues(first[len(first):cap(first)], plain, physical)}, nil
 	case parquet.Zstd:
 		encoder, err := zstdEncoder()
 		if err != nil {

@@ -73,7 +73,7 @@ func (p *page) encode(codec parquet.CompressionCodec) error {
 	}
 	room := vector.Alloc(compressedBound(size))
 	defer vector.Free(room)
-	pieces, err := compressPage(codec, room, runs, plain)
+	pieces, err := compressPage(codec, p.leaf.physical, room, runs, plain)
 	if err != nil {
 		return err
 	}
