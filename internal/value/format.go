@@ -53,6 +53,9 @@ func appendPadded(dst []byte, n uint64, width int) []byte {
 	return appendWord(dst, (spread(n)|zeroDigits)>>(64-8*width), width)
 }
 
+// leastPlainFloat is the least magnitude that is spelled without an exponent.
+const leastPlainFloat = 1e-6
+
 // AppendFloat appends the shortest spelling that reads back as the same float of
 // 32 or 64 bits, and never as an integer: 3.0, 1e+21, NaN, -Infinity.
 func AppendFloat(dst []byte, f float64, bitSize int) []byte {
@@ -69,11 +72,13 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 		return appendWord(dst, (fraction|zeroDigits)^('0'^'.'), 8-bits.LeadingZeros64(fraction|1<<8)/8)
 	}
 	switch {
-	case bitSize == 64 && 1e-6 <= f && f < 1<<52 && math.Float64bits(f)<<12 != 0:
-		return appendShortest(dst, f)
+	case bitSize == 64 && isEveryday(f):
+		var s [1]Short
+		SpellFloats(s[:], []float64{f})
+		return append(dst, s[0].Text[s[0].Start:s[0].End]...)
 	case f > math.MaxFloat64:
 		return append(dst, "Infinity"...)
-	case f >= 1e21 || f < 1e-6 && f != 0:
+	case f >= 1e21 || f < leastPlainFloat && f != 0:
 		return strconv.AppendFloat(dst, f, 'e', -1, bitSize)
 	}
 	if dst = strconv.AppendFloat(dst, f, 'f', -1, bitSize); f == math.Trunc(f) {

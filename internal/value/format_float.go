@@ -1,12 +1,13 @@
 package value
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 )
 
-// mostFloatScale is the most decimals that a float64 from 1e-6 up needs.
-const mostFloatScale = 22
+// mostFloatScale is the greatest power of five below 2^63.
+const mostFloatScale = 27
 
 var powersOfFive = func() (table [mostFloatScale + 1]uint64) {
 	for i, power := 0, uint64(1); i < len(table); i, power = i+1, power*5 {
@@ -15,9 +16,16 @@ var powersOfFive = func() (table [mostFloatScale + 1]uint64) {
 	return table
 }()
 
+// isEveryday reports whether a magnitude is from 2^-37 up to 2^52, and no power of two.
+func isEveryday(f float64) bool {
+	const least, past = (1023 - 37) << 52, (1023 + 52) << 52
+	pattern := math.Float64bits(f)
+	return pattern-least < past-least && pattern<<12 != 0
+}
+
 // shortestDecimal returns digits / 10^scale, the nearest of the shortest decimals
-// that read as f. It is Giulietti's Schubfach for the range in which one product
-// is exact: f is from 1e-6 up to 2^52, and no power of two.
+// that read as f, in 16 or 17 digits. It is Giulietti's Schubfach for everyday
+// floats, on which one product is exact.
 func shortestDecimal(f float64) (digits uint64, scale int) {
 	mantissa, halvings := math.Float64bits(f)&(1<<52-1)|1<<52, 1075-int(math.Float64bits(f)>>52)
 	// At this scale, neighbouring floats are between 1 and 10 apart.
@@ -34,22 +42,43 @@ func shortestDecimal(f float64) (digits uint64, scale int) {
 	return digits, scale
 }
 
-// appendShortest appends the [shortestDecimal] of f, with a digit on each side of the point.
-func appendShortest(dst []byte, f float64) []byte {
-	const places = 16
-	fraction, scale := shortestDecimal(f)
-	whole := uint64(int64(f))
-	dst = append(AppendUint(dst, whole), '.')
-	point := len(dst)
-	if scale > places { // the whole part is zero
-		dst, fraction = appendPadded(dst, fraction/1e16, scale-places), fraction%1e16
-	} else {
-		fraction = (fraction - whole*pow10[scale]) * pow10[places-scale]
+// SpellFloats spells the everyday values as [AppendFloat] does.
+func SpellFloats(shorts []Short, values []float64) {
+	// Two short loops, whose turns the processor overlaps better. The digits wait in the text.
+	for i, f := range values {
+		s := &shorts[i]
+		if s.End = 0; isEveryday(math.Abs(f)) {
+			digits, scale := shortestDecimal(math.Abs(f))
+			binary.LittleEndian.PutUint64(s.Text[:], digits)
+			s.End = uint8(scale)
+		}
 	}
-	front, back := spread(fraction/1e8), spread(fraction%1e8)
-	dst = appendWord(appendWord(dst, front|zeroDigits, 8), back|zeroDigits, 8-bits.LeadingZeros64(back)/8)
-	for back == 0 && len(dst) > point+1 && dst[len(dst)-1] == '0' {
-		dst = dst[:len(dst)-1]
+	for i, f := range values {
+		if s := &shorts[i]; s.End != 0 {
+			s.putFloat(f, binary.LittleEndian.Uint64(s.Text[:]), uint64(s.End))
+		}
 	}
-	return dst
+}
+
+// putFloat spells the [shortestDecimal] of f.
+func (s *Short) putFloat(f float64, digits, scale uint64) {
+	magnitude, negative, first := math.Abs(f), math.Float64bits(f)>>63, digitsEnd-16-bit(digits >= 1e16)
+	// Ten times the whole part leaves a zero where the point goes.
+	middle, last := s.putDigits(digits + 9*uint64(int64(magnitude))*pow10[min(scale, wordDigits)])
+	short := bit(last == 0)
+	end := digitsEnd - 8*short - uint64(bits.LeadingZeros64(last|middle&-short))/8
+	if magnitude >= leastPlainFloat {
+		point := digitsEnd - 1 - scale
+		for middle|last == 0 && end > point+2 && s.Text[end-1] == '0' {
+			end--
+		}
+		s.Text[point] = '.'
+		s.setSigned(min(first, point)-1, max(end, point+2), negative)
+		return
+	}
+	s.Text[first-1], s.Text[first] = s.Text[first], '.'
+	end -= bit(end == first+1)
+	power := scale + first + 1 - digitsEnd
+	binary.LittleEndian.PutUint32(s.Text[end:], fourDigits[power]|'e'|'-'<<8|'0'<<16|'0'<<24)
+	s.setSigned(first-1, end+4, negative)
 }

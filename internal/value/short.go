@@ -2,16 +2,17 @@ package value
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"sync"
 
 	"github.com/weft-data/weft/schema"
 )
 
 // Short is one spelled value. Writers spell a run of one column's values into
-// Shorts, in a loop with no call and no unpredictable branch.
+// Shorts, in a loop with no unpredictable branch.
 type Short struct {
-	Text [39]byte // with room for writing whole words
-	Len  uint8    // 0 leaves the value to the Append functions
+	Text       [38]byte // with room for writing whole words
+	Start, End uint8    // an End of 0 leaves the value to the Append functions
 }
 
 // recentDates holds the days from 1970 to 2059 as the digits YYYYMMDD.
@@ -37,9 +38,9 @@ func SpellDates(shorts []Short, values []int32) {
 	for i, days := range values {
 		if s := &shorts[i]; uint(days) < uint(len(table)) {
 			putDate(s, table[days])
-			s.Len = uint8(dateBytes)
+			s.Start, s.End = 0, uint8(dateBytes)
 		} else {
-			s.Len = uint8(len(AppendDate(s.Text[:0], days)))
+			s.Start, s.End = 0, uint8(len(AppendDate(s.Text[:0], days)))
 		}
 	}
 }
@@ -52,7 +53,7 @@ func SpellMoments(shorts []Short, values []int64, t schema.Type) {
 		seconds, part := splitSeconds(ticks, t.Unit)
 		days := uint64(seconds) / daySeconds
 		if days >= uint64(len(table)) {
-			s.Len = 0
+			s.End = 0
 			continue
 		}
 		putDate(s, table[days])
@@ -63,6 +64,34 @@ func SpellMoments(shorts []Short, values []int64, t schema.Type) {
 		if t.Kind == schema.Timestamp {
 			text = append(text, 'Z')
 		}
-		s.Len = uint8(len(text))
+		s.Start, s.End = 0, uint8(len(text))
+	}
+}
+
+// digitsEnd is where putDigits ends its 24 digits, which leaves room for a sign before them.
+const digitsEnd = 25
+
+// putDigits spells n behind zeros. It returns the values of the last 16 digits as [spread] does.
+func (s *Short) putDigits(n uint64) (middle, last uint64) {
+	first, upper := n/1e16, n/1e8
+	middle, last = spread(upper-first*1e8), spread(n-upper*1e8)
+	binary.LittleEndian.PutUint64(s.Text[digitsEnd-24:], uint64(fourDigits[first])<<32|zeroDigits)
+	binary.LittleEndian.PutUint64(s.Text[digitsEnd-16:], middle|zeroDigits)
+	binary.LittleEndian.PutUint64(s.Text[digitsEnd-8:], last|zeroDigits)
+	return middle, last
+}
+
+func (s *Short) setSigned(start, end, negative uint64) {
+	s.Text[start-1] = '-'
+	s.Start, s.End = uint8(start-negative), uint8(end)
+}
+
+// SpellInts spells each value as [AppendInt] does.
+func SpellInts(shorts []Short, values []int64) {
+	for i, v := range values {
+		n := uint64(abs(v))
+		count := uint64(bits.Len64(n|1)) * 1233 >> 12 // times the logarithm of 2
+		shorts[i].putDigits(n)
+		shorts[i].setSigned(digitsEnd-count-bit(n|1 >= pow10[count]), digitsEnd, uint64(v)>>63)
 	}
 }

@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -26,11 +28,9 @@ func fillerOf(t schema.Type, a arrow.Array) filler {
 	case schema.Int32:
 		return narrowFiller(Values[int32](a))
 	case schema.Int64:
-		values := Values[int64](a)
-		return func(b *block, spans []span) uint64 { return b.spellInts(spans, values[b.start:b.end]) }
+		return numberFiller(Values[int64](a), (*block).spellInts, value.SpellInts)
 	case schema.Float64:
-		values := Values[float64](a)
-		return func(b *block, spans []span) uint64 { return b.spellFloats(spans, values[b.start:b.end]) }
+		return numberFiller(Values[float64](a), (*block).spellFloats, value.SpellFloats)
 	case schema.Bool:
 		return boolFiller(a.(*array.Boolean))
 	case schema.Date:
@@ -63,19 +63,54 @@ func boolFiller(bools *array.Boolean) filler {
 	}
 }
 
-func shortFiller[T any](values []T, spell func([]value.Short, []T)) filler {
-	const size = int(unsafe.Sizeof(value.Short{}))
-	return func(b *block, spans []span) (left uint64) {
-		at := b.reserve(size * len(spans))
-		shorts := View[value.Short](b.text[at:])
-		spell(shorts, values[b.start:b.end])
-		for i := range spans {
-			if spans[i] = (span{uint32(at + i*size), uint32(shorts[i].Len)}); shorts[i].Len == 0 {
-				left |= 1 << i
-			}
+// numberFiller tries a kernel for numbers with few digits, and spells those that it leaves.
+func numberFiller[T int64 | float64](values []T, kernel func(*block, []span, []T) uint64, spell func([]value.Short, []T)) filler {
+	const restBlocks = 16
+	var (
+		resting int // blocks for which the kernel is not tried, as it took few rows
+		picked  []T
+	)
+	return func(b *block, spans []span) uint64 {
+		some := values[b.start:b.end]
+		if resting > 0 {
+			resting--
+			return spellShorts(b, spans, rowBits(len(spans)), some, spell)
 		}
-		return left
+		left := kernel(b, spans, some)
+		if left == 0 {
+			return 0
+		}
+		picked = slices.Grow(picked[:0], len(spans))
+		for rows := left; rows != 0; rows &= rows - 1 {
+			picked = append(picked, some[bits.TrailingZeros64(rows)])
+		}
+		if len(picked) > len(spans)*3/4 {
+			resting = restBlocks
+		}
+		return spellShorts(b, spans, left, picked, spell)
 	}
+}
+
+func shortFiller[T any](values []T, spell func([]value.Short, []T)) filler {
+	return func(b *block, spans []span) uint64 {
+		return spellShorts(b, spans, rowBits(len(spans)), values[b.start:b.end], spell)
+	}
+}
+
+// spellShorts fills the spans of some rows, given their values.
+func spellShorts[T any](b *block, spans []span, rows uint64, values []T, spell func([]value.Short, []T)) (left uint64) {
+	const size = int(unsafe.Sizeof(value.Short{}))
+	at := b.reserve(size * len(values))
+	shorts := View[value.Short](b.text[at:])
+	spell(shorts, values)
+	for i := range shorts {
+		s, row := &shorts[i], bits.TrailingZeros64(rows)
+		if spans[row] = (span{uint32(at+i*size) + uint32(s.Start), uint32(s.End - s.Start)}); s.End == 0 {
+			left |= 1 << row
+		}
+		rows &= rows - 1
+	}
+	return left
 }
 
 // textFiller copies a block's values as one. It leaves those that are empty or

@@ -55,6 +55,7 @@ func TestBlocksSpellEverydayValuesLikeSingleRows(t *testing.T) {
 		"bool":          func(c *vector.Column) { vector.Append(c, r.IntN(9) == 0) },
 		"int8":          func(c *vector.Column) { vector.Append(c, int8(r.Int())) },
 		"float64":       func(c *vector.Column) { vector.Append(c, float64(anySize())/math.Pow10(r.IntN(9))) },
+		"float64 ":      func(c *vector.Column) { vector.Append(c, r.NormFloat64()*math.Pow10(r.IntN(36)-16)) }, // with every digit
 		"date":          func(c *vector.Column) { vector.Append(c, r.Int32N(40_000)-1000) },
 		"datetime(s)":   func(c *vector.Column) { vector.Append(c, anySize()>>30) },
 		"timestamp(ns)": func(c *vector.Column) { vector.Append(c, anySize()) },
@@ -63,7 +64,7 @@ func TestBlocksSpellEverydayValuesLikeSingleRows(t *testing.T) {
 		},
 	} {
 		for _, name := range []string{"x", strings.Repeat("n", 20), strings.Repeat("n", 300)} {
-			field := schema.Field{Name: name, Type: parseType(t, text)}
+			field := schema.Field{Name: name, Type: parseType(t, strings.TrimSpace(text))}
 			column := vector.NewColumn(field.Type, rows)
 			for row := range rows {
 				if add(column); r.IntN(10) == 0 {
