@@ -46,7 +46,7 @@ func (b binder) bindTest(c condition) (predicate, error) {
 
 // noteQuotedColumn speaks up about a = "b", which is text in many languages.
 func (b binder) noteQuotedColumn(o operand) {
-	if o.kind == quotedOperand && b.isColumn(o) && namePattern.FindString(o.text) == o.text {
+	if o.kind == quotedOperand && b.isColumn(o) && namePattern().FindString(o.text) == o.text {
 		batch.Notify(b.ctx, batch.Notice{
 			Topic: "quoted-column", Column: o.text,
 			Message: fmt.Sprintf("in the filter, %q is the column of that name; text goes in 'single quotes'", o.text),

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // operand is a column or a literal in a condition, as it was typed.
@@ -33,13 +34,16 @@ const (
 	namePart     = `(?:` + bareName + `|` + doubleQuoted + `|` + backQuoted + `)`
 )
 
+// Classes of all letters take long to compile, so that waits for a run that needs them.
 var (
-	tokenPattern = regexp.MustCompile(`^(?:` +
-		`(?P<typed>(?i:date|time|datetime|timestamp)\s+)?(?P<text>'(?:[^']|'')*')` +
-		`|(?P<number>[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?P<glued>[-:/\pL_][-:/.+\pL\pN_]*)?` +
-		`|(?P<name>` + namePart + `(?:\.` + namePart + `)*)` +
-		`|[=!<>]=|<>|&&|\|\||[=!<>()\[\],])`)
-	namePattern = regexp.MustCompile(namePart)
+	tokenPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:` +
+			`(?P<typed>(?i:date|time|datetime|timestamp)\s+)?(?P<text>'(?:[^']|'')*')` +
+			`|(?P<number>[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?P<glued>[-:/\pL_][-:/.+\pL\pN_]*)?` +
+			`|(?P<name>` + namePart + `(?:\.` + namePart + `)*)` +
+			`|[=!<>]=|<>|&&|\|\||[=!<>()\[\],])`)
+	})
+	namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(namePart) })
 )
 
 // operators maps each spelling, in lower case, to that of the expression parser.
@@ -67,7 +71,7 @@ const endOfNot = " )"
 func rewrite(condition string) (string, []operand, error) {
 	w := rewriter{previous: "("}
 	for rest := strings.TrimSpace(condition); rest != ""; {
-		match := tokenPattern.FindStringSubmatch(rest)
+		match := tokenPattern().FindStringSubmatch(rest)
 		if match == nil {
 			return "", nil, unreadable(rest)
 		}
@@ -90,7 +94,7 @@ func unreadable(rest string) error {
 }
 
 func (w *rewriter) token(match []string) error {
-	group := func(name string) string { return match[tokenPattern.SubexpIndex(name)] }
+	group := func(name string) string { return match[tokenPattern().SubexpIndex(name)] }
 	word := strings.ToLower(match[0])
 	switch name := group("name"); {
 	case operators[word] != "":
@@ -105,10 +109,10 @@ func (w *rewriter) token(match []string) error {
 		return w.operand(operand{numberOperand, match[0]})
 	case name == "":
 		return w.operand(operand{textOperand, unquote(group("text"))})
-	case name[0] == '"' && namePattern.FindString(name) == name:
+	case name[0] == '"' && namePattern().FindString(name) == name:
 		return w.operand(operand{quotedOperand, unquote(name)})
 	default:
-		return w.operand(operand{columnOperand, namePattern.ReplaceAllStringFunc(name, unquote)})
+		return w.operand(operand{columnOperand, namePattern().ReplaceAllStringFunc(name, unquote)})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	bq "cloud.google.com/go/bigquery"
 
@@ -33,7 +34,7 @@ func (d *Dataset) Table(name string) *Table { return &Table{d, name} }
 func (t *Table) String() string { return fmt.Sprintf("table %q of %s", t.name, t.dataset) }
 
 // tableName leaves out the dots, dollars and stars that would name other tables.
-var tableName = regexp.MustCompile(`^[\pL\pM\pN\p{Pc}\p{Pd}\p{Zs}]+$`)
+var tableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pM\pN\p{Pc}\p{Pd}\p{Zs}]+$`) })
 
 // stored is a table as it was found.
 type stored struct {
@@ -44,7 +45,7 @@ type stored struct {
 }
 
 func (t *Table) inspect(ctx context.Context) (*stored, error) {
-	if !tableName.MatchString(t.name) {
+	if !tableName().MatchString(t.name) {
 		return nil, errors.New("a table's name has only letters, digits, underscores, dashes and spaces")
 	}
 	c, err := t.dataset.connect(ctx)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Syntax is how a database quotes names, and what it does not read as code.
@@ -57,9 +58,9 @@ func (s Syntax) placeholder(n int) string {
 }
 
 var (
-	wordPattern      = regexp.MustCompile(`^[\pL\pN_][\pL\pN_$]*`)
-	parameterPattern = regexp.MustCompile(`^:[\pL_][\pL\pN_]*`)
-	dollarPattern    = regexp.MustCompile(`^\$([\pL_][\pL\pN_]*)?\$`)
+	wordPattern      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pN_$]*`) })
+	parameterPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^:[\pL_][\pL\pN_]*`) })
+	dollarPattern    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$([\pL_][\pL\pN_]*)?\$`) })
 )
 
 // Tokens splits SQL into words, :names, strings, quoted names, comments and
@@ -80,11 +81,11 @@ func (s Syntax) tokenLength(text string) int {
 	if strings.HasPrefix(text, "::") {
 		return 2
 	}
-	if tag := dollarPattern.FindString(text); s.DollarQuotes && tag != "" {
+	if tag := dollarPattern().FindString(text); s.DollarQuotes && tag != "" {
 		_, rest, _ := strings.Cut(text[len(tag):], tag)
 		return len(text) - len(rest)
 	}
-	for _, pattern := range []*regexp.Regexp{s.Inert, parameterPattern, wordPattern} {
+	for _, pattern := range []*regexp.Regexp{s.Inert, parameterPattern(), wordPattern()} {
 		if token := pattern.FindString(text); token != "" {
 			return len(token)
 		}
@@ -127,7 +128,7 @@ func (s Syntax) bind(query string, times ...string) (text string, arguments []st
 	numbers := map[string]int{}
 	previous := ""
 	for _, token := range s.Tokens(query) {
-		if !parameterPattern.MatchString(token) || wordPattern.MatchString(previous) {
+		if !parameterPattern().MatchString(token) || wordPattern().MatchString(previous) {
 			out.WriteString(token)
 		} else {
 			if numbers[token] == 0 || !s.Numbered {
