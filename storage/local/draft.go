@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,6 +53,7 @@ type draft struct {
 	name, target string
 	file         *os.File
 	madeDirs     []string // innermost first
+	blocks       blocks
 	syncer       syncer
 }
 
@@ -140,15 +142,14 @@ func (d *draft) makeDirs() error {
 }
 
 func (d *draft) Write(p []byte) (int, error) {
-	n, err := d.file.Write(p)
-	if err == nil {
-		err = d.syncer.wrote(d.file, n)
+	if err := cmp.Or(d.blocks.write(d.file, p), d.syncer.wrote(d.file, len(p))); err != nil {
+		return 0, d.describe(err)
 	}
-	return n, d.describe(err)
+	return len(p), nil
 }
 
 func (d *draft) Publish() error {
-	if err := d.syncer.finish(d.file); err != nil {
+	if err := cmp.Or(d.blocks.flush(d.file), d.syncer.finish(d.file)); err != nil {
 		return d.describe(err)
 	}
 	if !stillNamed(d.file) {

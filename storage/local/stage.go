@@ -75,8 +75,11 @@ type stagedFile struct {
 }
 
 func (f *stagedFile) Publish() error {
+	if err := f.blocks.flush(f.file); err != nil {
+		return f.describe(err)
+	}
 	complete := f.draft
-	f.file, f.syncer = nil, syncer{}
+	f.file, f.blocks, f.syncer = nil, blocks{}, syncer{}
 	f.syncing.Go(func() error {
 		return complete.describe(cmp.Or(complete.syncer.finish(complete.file), complete.file.Close()))
 	})
