@@ -68,7 +68,7 @@ func textExtremes(values []byte) extremes {
 	least, rest := cutText(values)
 	greatest := least
 	for {
-		if rest = rest[skipBetween(rest, firstWord(least), firstWord(greatest)):]; len(rest) == 0 {
+		if rest = compareByFirstWord(rest, &least, &greatest); len(rest) == 0 {
 			break
 		}
 		var text []byte
@@ -87,17 +87,24 @@ func firstWord(text []byte) uint64 {
 	return bits.ReverseBytes64(*(*uint64)(unsafe.Pointer(unsafe.SliceData(text))) & keyMasks[min(uint(len(text)), 8)][0])
 }
 
-// skipBetween returns the size of the leading values that their first word rules out.
-func skipBetween(values []byte, low, high uint64) (skipped int) {
-	from := unsafe.Pointer(unsafe.SliceData(values))
-	for skipped < len(values) {
-		text := unsafe.Slice((*byte)(unsafe.Add(from, skipped+lengthBytes)), *(*uint32)(unsafe.Add(from, skipped)))
-		if word := firstWord(text); word <= low || word >= high {
-			break
+// compareByFirstWord widens the extremes until it meets a value whose first word
+// leaves that open, and returns the values from there on.
+func compareByFirstWord(values []byte, least, greatest *[]byte) []byte {
+	from, low, high := unsafe.Pointer(unsafe.SliceData(values)), firstWord(*least), firstWord(*greatest)
+	for done := 0; done < len(values); {
+		text := unsafe.Slice((*byte)(unsafe.Add(from, done+lengthBytes)), *(*uint32)(unsafe.Add(from, done)))
+		switch word := firstWord(text); {
+		case low < word && word < high:
+		case word > high:
+			*greatest, high = text, word
+		case word < low:
+			*least, low = text, word
+		case len(text) > 8 || word == low && len(text) != len(*least) || word == high && len(text) != len(*greatest):
+			return values[done:]
 		}
-		skipped += lengthBytes + len(text)
+		done += lengthBytes + len(text)
 	}
-	return skipped
+	return nil
 }
 
 func fixedExtremes(leaf *node, values []byte) extremes {
