@@ -44,9 +44,18 @@ func renameAndClose(file *os.File, target string) error {
 }
 
 func removeAndClose(file *os.File) error {
-	defer file.Close()
+	defer closeRemoved(file)
 	if !stillNamed(file) {
 		return nil
 	}
 	return os.Remove(file.Name())
+}
+
+// closeRemoved does not wait while the system frees a large file, since a second attempt may be about to start.
+func closeRemoved(file *os.File) {
+	if info, err := file.Stat(); err == nil && info.Size() > syncBytes {
+		go file.Close()
+	} else {
+		_ = file.Close() // its bytes are not wanted
+	}
 }
