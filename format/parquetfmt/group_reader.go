@@ -32,10 +32,10 @@ type groupReader struct {
 	threads             int
 }
 
-// readGroup sends a group's rows, less those that fail a bound.
-func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64, out *openGroup) error {
+// readGroup hands over a group's rows, less those that fail a bound.
+func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64, send func(batch.Batch) error) error {
 	if s.excludes(group) {
-		return out.send(ctx, s.filtered(group.NumRows))
+		return send(s.filtered(group.NumRows))
 	}
 	unpacked := s.unpackedSize(group)
 	g := groupReader{source: s, readers: s.leafReaders(group, s.leaves), firstRow: firstRow}
@@ -47,7 +47,7 @@ func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64,
 		rows := min(g.batchRows, group.NumRows-from)
 		b, err := g.read(from, int(rows))
 		if err == nil {
-			err = out.send(ctx, b)
+			err = send(b)
 		}
 		if err != nil {
 			return err

@@ -2,6 +2,7 @@ package parquetfmt
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"sync"
 
@@ -49,13 +50,19 @@ func (g *openGroup) send(ctx context.Context, b batch.Batch) error {
 // batches decodes several row groups at once and yields their rows in order.
 func (s *source) batches(ctx context.Context) iter.Seq2[batch.Batch, error] {
 	return func(yield func(batch.Batch, error) bool) {
-		working, stop := context.WithCancel(ctx)
-		scan := groupScan{source: s, firstRow: 1}
-		defer scan.close(stop)
 		lend := func(b batch.Batch) bool {
 			defer b.Release()
 			return yield(b, nil)
 		}
+		if groups := s.footer.RowGroups; len(groups) == 1 && groups[0].NumRows > 0 && s.unpackedSize(&groups[0]) <= batchBytes {
+			if err := s.readSmall(ctx, &groups[0], lend); err != nil {
+				yield(batch.Batch{}, s.blame(err))
+			}
+			return
+		}
+		working, stop := context.WithCancel(ctx)
+		scan := groupScan{source: s, firstRow: 1}
+		defer scan.close(stop)
 		for scan.fill(working); len(scan.open) > 0; scan.fill(working) {
 			group := scan.open[0]
 			for b := range group.batches {
@@ -70,6 +77,22 @@ func (s *source) batches(ctx context.Context) iter.Seq2[batch.Batch, error] {
 			scan.open, scan.weight = scan.open[1:], scan.weight-group.weight
 		}
 	}
+}
+
+var errLeft = errors.New("the loop was left")
+
+// readSmall decodes a file's only row group without the waking of another goroutine, which would take as long.
+func (s *source) readSmall(ctx context.Context, group *rowGroup, lend func(batch.Batch) bool) error {
+	err := s.readGroup(ctx, group, 1, func(b batch.Batch) error {
+		if !lend(b) {
+			return errLeft
+		}
+		return context.Cause(ctx)
+	})
+	if errors.Is(err, errLeft) {
+		return nil
+	}
+	return err
 }
 
 type groupScan struct {
@@ -96,7 +119,8 @@ func (s *groupScan) fill(ctx context.Context) {
 		s.open, s.weight, s.firstRow = append(s.open, g), s.weight+g.weight, firstRow+group.NumRows
 		s.workers.Go(func() {
 			defer close(g.batches)
-			_, g.err = parallel.Guard(func() (any, error) { return nil, s.readGroup(ctx, group, firstRow, g) })
+			send := func(b batch.Batch) error { return g.send(ctx, b) }
+			_, g.err = parallel.Guard(func() (any, error) { return nil, s.readGroup(ctx, group, firstRow, send) })
 		})
 	}
 }
