@@ -72,10 +72,10 @@ func (s *Source) Open(ctx context.Context, request batch.Request) (batch.Stream,
 	if err := s.list(ctx); err != nil {
 		return nil, err
 	}
-	var parts []batch.Source
+	var parts []group
 	for rest := s.inputs; len(rest) > 0; {
 		n := 1
-		if _, ok := rest[0].reader.(batch.MultiReader); ok {
+		if isChunked(rest) {
 			for n < len(rest) && rest[n].codec.Name == rest[0].codec.Name {
 				n++
 			}

@@ -15,14 +15,14 @@ import (
 
 // unite returns the rows of one or more sources in turn. Columns are unioned by
 // name in order of first appearance, and take a type that holds every source's values.
-func unite(sources ...batch.Source) batch.Source {
+func unite(sources ...group) batch.Source {
 	if len(sources) == 1 {
 		return sources[0]
 	}
 	return union(sources)
 }
 
-type union []batch.Source
+type union []group
 
 func (u union) Open(ctx context.Context, request batch.Request) (batch.Stream, error) {
 	request.Settled = true
@@ -36,16 +36,31 @@ func (u union) Open(ctx context.Context, request batch.Request) (batch.Stream, e
 	// A source would judge a bound in its own type, in which 10 may follow 5, and not in the union's.
 	request.Bounds = slices.DeleteFunc(slices.Clone(request.Bounds), func(bound batch.Bound) bool { return all.retyped[bound.Column] })
 	s := schema.New(all.fields...)
-	return batch.NewStream(s, func(yield func(batch.Batch, error) bool) {
+	read := func(ctx context.Context, yield func(batch.Batch) bool) error {
 		for i, source := range u {
-			if more, err := readAs(ctx, source, all.binding(request, all.valueless[i]), s, yield); err != nil {
-				yield(batch.Batch{}, err)
-				return
-			} else if !more {
-				return
+			if more, err := readAs(ctx, source, all.binding(request, all.valueless[i]), s, yield); !more {
+				return err
 			}
 		}
+		return nil
+	}
+	return batch.NewStream(s, func(yield func(batch.Batch, error) bool) {
+		var err error
+		// Text is read ahead by its own reader, which knows when a record is too large for that.
+		if pass := func(rows batch.Batch) bool { return yield(rows, nil) }; slices.ContainsFunc(u, isChunked) {
+			err = read(ctx, pass)
+		} else {
+			err = readAhead(ctx, read, pass)
+		}
+		if err != nil {
+			yield(batch.Batch{}, err)
+		}
 	}, nil), nil
+}
+
+func isChunked(files group) bool {
+	_, ok := files[0].reader.(batch.MultiReader)
+	return ok
 }
 
 // columns opens every source for its schema alone.
@@ -79,10 +94,7 @@ func (u union) columns(ctx context.Context, request batch.Request) (*unionColumn
 	return all, nil
 }
 
-func isUntyped(source batch.Source) bool {
-	files, ok := source.(group)
-	return ok && files[0].codec.Untyped
-}
+func isUntyped(files group) bool { return files[0].codec.Untyped }
 
 // unionColumns is the columns of the sources so far.
 type unionColumns struct {
@@ -161,7 +173,7 @@ func withDefaults(s schema.Schema, request batch.Request) schema.Schema {
 }
 
 // readAs yields one source's rows under the union's schema.
-func readAs(ctx context.Context, source batch.Source, request batch.Request, s schema.Schema, yield func(batch.Batch, error) bool) (more bool, err error) {
+func readAs(ctx context.Context, source batch.Source, request batch.Request, s schema.Schema, yield func(batch.Batch) bool) (more bool, err error) {
 	stream, err := source.Open(ctx, request)
 	if err != nil {
 		return false, err
@@ -174,7 +186,7 @@ func readAs(ctx context.Context, source batch.Source, request batch.Request, s s
 		}
 	}
 	for rows, err := range batch.Then(ctx, stream, step).Batches() {
-		if err != nil || !yield(rows, nil) {
+		if err != nil || !yield(rows) {
 			return false, err
 		}
 	}
