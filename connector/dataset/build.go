@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"context"
-	"errors"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -10,15 +9,14 @@ import (
 	"github.com/weft-data/weft/internal/merge"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/storage"
-	"github.com/weft-data/weft/storage/local"
 )
 
 // build stages a partition's whole new file.
 func (c commit) build(ctx context.Context, ch change) (storage.Move, error) {
 	move := storage.Move{Name: storage.Join(c.dir, ch.old.dir, c.final.kind.fileName()), Replaces: ch.old.Version}
 	keepsOld := ch.mode != batch.Replace && ch.old.rows > 0
-	if ch.new != nil && len(ch.new.paths) == 1 && !keepsOld && ch.mode != batch.Upsert && c.final.equal(c.encoding.manifest) {
-		move.Path = ch.new.paths[0]
+	if ch.new != nil && !keepsOld && ch.mode != batch.Upsert && c.final.equal(c.encoding.manifest) {
+		move.Path = ch.new.path
 		return move, nil
 	}
 	writer, err := c.final.create(ctx, c.stage)
@@ -35,32 +33,15 @@ func (c commit) build(ctx context.Context, ch change) (storage.Move, error) {
 	if ch.mode == batch.Upsert && ch.new != nil {
 		err = c.upsert(ctx, readOld, ch.new, writer.write)
 	} else if err = readOld(writer.write); err == nil && ch.new != nil {
-		err = c.readNew(ctx, ch.new, writer.write)
+		err = c.readNew(ctx, ch.new, c.final.fileColumns(), writer.write)
 	}
 	return move, writer.finish(err)
-}
-
-func (c commit) readNew(ctx context.Context, p *part, visit visitor) error {
-	disk := local.FileSystem{}
-	for _, path := range p.paths {
-		info, err := disk.Stat(ctx, path)
-		if err == nil {
-			err = c.readOwn(ctx, ownFile{disk, info, c.encoding.manifest}, c.final.fileColumns(), visit)
-		}
-		if bad, ok := errors.AsType[misfit](err); ok {
-			return c.overtaken(bad.cause)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (c commit) upsert(ctx context.Context, readOld func(visitor) error, p *part, visit visitor) error {
 	var records []arrow.RecordBatch
 	defer func() { releaseAll(records) }()
-	err := c.readNew(ctx, p, func(rows arrow.RecordBatch) error {
+	err := c.readNew(ctx, p, c.final.fileColumns(), func(rows arrow.RecordBatch) error {
 		rows.Retain()
 		records = append(records, rows)
 		return nil

@@ -4,33 +4,33 @@ import (
 	"bufio"
 	"cmp"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weft-data/weft/internal/columnar"
 	"github.com/weft-data/weft/internal/parallel"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/storage"
 )
 
-// spoolBytes is how much the spool holds in memory. A spill takes twice as much again.
-var spoolBytes int64 = 24 << 20
+// spoolBytes is the least that the spool holds in memory. A spill takes twice as much again.
+var spoolBytes int64 = 8 << 20
 
-// Reading keeps one block of each run in memory. Each column costs something in
-// every block and extent, so a wide table has larger blocks and longer runs.
+// Each column costs something in every block and extent, and each partition in every
+// run. A table with many of either has longer runs, and a wide one larger blocks.
 const (
-	leastBlockBytes  = 256 << 10
+	leastBlockBytes  = 128 << 10
 	columnBlockBytes = 1 << 10
-	columnRunBytes   = 32 << 10
+	eachRunBytes     = 32 << 10
 )
 
 // spool sorts rows by partition through one file, whatever their number. Each
 // time its memory fills, it appends the rows as a run of blocks in the order of
-// their partitions. Reading the partitions in that order walks each run once.
+// their partitions. Reading the partitions in that order walks each run once,
+// and keeps a block in memory only while it holds a later partition's rows.
 // The last run stays in memory, as one block.
 type spool struct {
 	stage storage.Stage
@@ -41,7 +41,7 @@ type spool struct {
 	file     *os.File
 	buffer   *bufio.Writer
 	writer   *ipc.FileWriter
-	blocks   int32
+	blocks   int
 	runs     []run
 	extents  [][]extent // by partition
 
@@ -49,45 +49,21 @@ type spool struct {
 	reader *ipc.FileReader
 }
 
-// held is the rows in memory.
-type held struct {
-	records []arrow.RecordBatch
-	bytes   int64
-	rows    int32
-	picks   [][]int32 // by partition: its rows among those of all records
+// run is rows in consecutive blocks.
+type run struct {
+	firstBlock  int     // in the file, or inMemory
+	starts      []int32 // each block's first row
+	cached      arrow.RecordBatch
+	cachedBlock int
 }
 
-// run is rows in consecutive blocks of equal length.
-type run struct {
-	firstBlock, blockRows int32
-	cached                arrow.RecordBatch
-	cachedBlock           int32
-}
+const inMemory = -1
 
 // extent is one partition's rows in a run.
 type extent struct{ run, start, end int32 }
 
-// add keeps some of a record's rows for a partition. Calls for one record are consecutive.
-func (s *spool) add(record arrow.RecordBatch, id int, rows []int32) {
-	h := &s.held
-	if len(h.records) == 0 || h.records[len(h.records)-1] != record {
-		record.Retain()
-		h.records = append(h.records, record)
-		h.rows += int32(record.NumRows())
-		// Counting each row and each column bounds narrow rows and small batches too.
-		h.bytes += columnar.Size(record) + 8*record.NumRows() + 512*record.NumCols()
-	}
-	for len(h.picks) <= id {
-		h.picks = append(h.picks, nil)
-	}
-	first := h.rows - int32(record.NumRows())
-	for _, row := range rows {
-		h.picks[id] = append(h.picks[id], first+row)
-	}
-}
-
 func (s *spool) spillIfFull() error {
-	if h := s.held; h.bytes < spoolBytes || h.bytes < min(h.records[0].NumCols()*columnRunBytes, 2*spoolBytes) {
+	if !s.held.isFull() {
 		return nil
 	}
 	if err := s.spilling.Wait(); err != nil {
@@ -112,52 +88,36 @@ func (s *spool) spill(h held) error {
 		return err
 	}
 	blockBytes := max(leastBlockBytes, sorted.NumCols()*columnBlockBytes)
-	blockRows := max(1, sorted.NumRows()*blockBytes/h.bytes)
-	s.runs = append(s.runs, run{firstBlock: s.blocks, blockRows: int32(blockRows)})
-	for start := int64(0); start < sorted.NumRows(); start += blockRows {
-		if err := lend(sorted.NewSlice(start, min(start+blockRows, sorted.NumRows())), s.writer.Write); err != nil {
+	starts := s.blockStarts(int32(max(1, sorted.NumRows()*blockBytes/h.bytes)))
+	s.runs, s.blocks = append(s.runs, run{firstBlock: s.blocks, starts: starts}), s.blocks+len(starts)
+	for i, start := range starts {
+		end := sorted.NumRows()
+		if i+1 < len(starts) {
+			end = int64(starts[i+1])
+		}
+		if err := lend(sorted.NewSlice(int64(start), end), s.writer.Write); err != nil {
 			return err
 		}
-		s.blocks++
 	}
 	return nil
 }
 
-// sort takes over held rows and returns them as the next run. It goes column by
-// column, so that what it picks from stays in the processor's cache.
-func (s *spool) sort(h held) (arrow.RecordBatch, error) {
-	defer releaseAll(h.records)
-	order := make([]int32, 0, h.rows)
-	for id, rows := range h.picks {
-		if id == len(s.extents) {
-			s.extents = append(s.extents, nil)
+// blockStarts cuts the next run into blocks of at most the given rows. Only small extents share one.
+func (s *spool) blockStarts(most int32) (starts []int32) {
+	end := int32(0) // of the last block
+	for _, extents := range s.extents {
+		if len(extents) == 0 || int(extents[len(extents)-1].run) != len(s.runs) {
+			continue
 		}
-		if len(rows) > 0 {
-			s.extents[id] = append(s.extents[id], extent{int32(len(s.runs)), int32(len(order)), int32(len(order) + len(rows))})
-			order = append(order, rows...)
+		e := extents[len(extents)-1]
+		for ; end < e.end; end += most {
+			starts = append(starts, end)
+		}
+		if e.end-e.start >= most/4 {
+			end = e.end
 		}
 	}
-	layout, parts := h.records[0].Schema(), make([]arrow.Array, len(h.records))
-	columns := make([]arrow.Array, layout.NumFields())
-	for c := range columns {
-		for i, record := range h.records {
-			parts[i] = record.Column(c)
-		}
-		joined, err := array.Concatenate(parts, vector.Pool) // it overwrites all that it allocates
-		if err != nil {
-			return nil, err
-		}
-		columns[c] = vector.TakeArray(joined, order)
-		joined.Release()
-		defer columns[c].Release()
-	}
-	return array.NewRecordBatch(layout, columns, int64(len(order))), nil
-}
-
-func releaseAll(records []arrow.RecordBatch) {
-	for _, record := range records {
-		record.Release()
-	}
+	return starts
 }
 
 // create writes past the stage's draft, which would hurry these bytes to the disk.
@@ -175,7 +135,7 @@ func (s *spool) create(columns *arrow.Schema) error {
 	if s.file, err = os.OpenFile(path, os.O_RDWR, 0); err != nil {
 		return err
 	}
-	s.buffer = bufio.NewWriterSize(s.file, 4*leastBlockBytes)
+	s.buffer = bufio.NewWriterSize(s.file, 8*leastBlockBytes)
 	s.writer, err = ipc.NewFileWriter(s.buffer, ipc.WithSchema(columns))
 	return err
 }
@@ -191,7 +151,7 @@ func (s *spool) seal() error {
 		if err != nil {
 			return err
 		}
-		s.runs = append(s.runs, run{blockRows: int32(last.NumRows()), cached: last})
+		s.runs = append(s.runs, run{starts: []int32{0}, cached: last, firstBlock: inMemory})
 	}
 	if s.file == nil {
 		return nil
@@ -226,16 +186,23 @@ func (s *spool) slice(e extent) (arrow.RecordBatch, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := &s.runs[e.run]
-	block, start := r.firstBlock+e.start/r.blockRows, e.start%r.blockRows
+	block, found := slices.BinarySearch(r.starts, e.start)
+	if !found {
+		block--
+	}
 	if r.cached == nil || r.cachedBlock != block {
-		rows, err := s.reader.RecordBatchAt(int(block))
+		rows, err := s.reader.RecordBatchAt(r.firstBlock + block)
 		if err != nil {
 			return nil, err
 		}
 		r.forget()
 		r.cached, r.cachedBlock = rows, block
 	}
-	return r.cached.NewSlice(int64(start), min(int64(start+e.end-e.start), r.cached.NumRows())), nil
+	start, end := int64(e.start-r.starts[block]), int64(e.end-r.starts[block])
+	if end >= r.cached.NumRows() && r.firstBlock != inMemory {
+		defer r.forget()
+	}
+	return r.cached.NewSlice(start, min(end, r.cached.NumRows())), nil
 }
 
 func (r *run) forget() {
@@ -248,7 +215,7 @@ func (r *run) forget() {
 // close frees the spool's memory and disk space. It may be called again.
 func (s *spool) close() {
 	_ = s.spilling.Wait() // its rows are no longer wanted
-	releaseAll(s.held.records)
+	s.held.release()
 	for i := range s.runs {
 		s.runs[i].forget()
 	}

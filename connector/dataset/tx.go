@@ -1,7 +1,9 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -17,6 +19,7 @@ import (
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/schema"
 	"github.com/weft-data/weft/storage"
+	"github.com/weft-data/weft/storage/local"
 )
 
 // maxOpen is how many partitions are encoded as their rows arrive. That covers
@@ -41,17 +44,18 @@ type tx struct {
 	open      []*part // the least recently used first
 	finishing *parallel.Queue[struct{}]
 	spool     *spool
+	picked    []int32      // scratch for one part's rows in a batch
 	repeats   atomic.Int64 // the rows of an upsert that lost to a later one
 }
 
-// part is the new rows of one partition: those in its files, then those in the spool.
+// part is the new rows of one partition: those in its file, then those in the spool.
 type part struct {
 	id      int
 	rows    int64
-	paths   []string
-	writer  *fileWriter // of the last path, while it is open
+	path    string
+	writer  *fileWriter // while the file is open
 	spooled bool
-	picked  []int32 // its rows in the current batch
+	coming  int32 // its rows in the current batch
 }
 
 func (d *Dataset) newTx(ctx context.Context, stored schema.Schema, m manifest, incoming schema.Schema, scope batch.Scope) (_ batch.Tx, err error) {
@@ -116,28 +120,36 @@ func (t *tx) divide(ctx context.Context, record arrow.RecordBatch, runs []route.
 	var present []*part
 	for _, run := range runs {
 		p := t.parts[run.Group]
-		if len(p.picked) == 0 {
+		if p.coming == 0 {
 			present = append(present, p)
 		}
-		p.picked = slices.Grow(p.picked, int(run.End-run.Start))
-		for row := run.Start; row < run.End; row++ {
-			p.picked = append(p.picked, row)
-		}
+		p.coming += run.End - run.Start
 	}
+	spools := false
 	for _, p := range present {
-		rows, fresh := p.picked, p.rows == 0 && len(present) <= maxOpen
-		if p.rows += int64(len(rows)); !fresh && p.writer == nil {
-			t.spool.add(record, p.id, rows)
-			p.spooled = true
-		} else if err := t.encode(ctx, p, batch.Batch{RecordBatch: record}.Part(rows)); err != nil {
+		count, fresh := p.coming, p.rows == 0 && len(present) <= maxOpen
+		if p.rows, p.coming = p.rows+int64(count), 0; !fresh && p.writer == nil {
+			p.spooled, spools = true, true
+			continue
+		}
+		t.picked = appendRows(t.picked[:0], runs, int32(p.id))
+		if err := t.encode(ctx, p, batch.Batch{RecordBatch: record}.Part(t.picked)); err != nil {
 			return err
 		}
-		// A small list is used again. Large ones, kept for every partition, would add up.
-		if p.picked = rows[:0]; cap(rows) > 64 {
-			p.picked = nil
-		}
+	}
+	if spools {
+		t.spool.add(record, runs, func(id int32) bool { return t.parts[id].spooled })
 	}
 	return t.spool.spillIfFull()
+}
+
+func appendRows(rows []int32, runs []route.Run, group int32) []int32 {
+	for _, run := range runs {
+		for row := run.Start; run.Group == group && row < run.End; row++ {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // encode takes over the rows.
@@ -156,19 +168,37 @@ func (t *tx) encode(ctx context.Context, p *part, rows batch.Batch) error {
 	return p.writer.write(rows.RecordBatch)
 }
 
-// start gives a part an open file, unless it has one.
+// start gives a part an open file, unless it has one. The new file begins with the rows of any earlier one.
 func (t *tx) start(ctx context.Context, p *part) (err error) {
-	if p.writer == nil {
-		if p.writer, err = t.encoding.create(ctx, t.stage); err == nil {
-			p.paths = append(p.paths, p.writer.path)
-		}
+	if p.writer != nil {
+		return nil
+	}
+	if p.writer, err = t.encoding.create(ctx, t.stage); err != nil {
+		return err
+	}
+	if p.path != "" {
+		err = t.readNew(ctx, p, t.encoding.fileColumns(), p.writer.write)
+	}
+	p.path = p.writer.path
+	return err
+}
+
+// readNew visits the rows of a part's file, converted for the given columns.
+func (t *tx) readNew(ctx context.Context, p *part, as schema.Schema, visit visitor) error {
+	disk := local.FileSystem{}
+	info, err := disk.Stat(ctx, p.path)
+	if err == nil {
+		err = t.readOwn(ctx, ownFile{disk, info, t.encoding.manifest}, as, visit)
+	}
+	if bad, ok := errors.AsType[misfit](err); ok {
+		return t.overtaken(bad.cause)
 	}
 	return err
 }
 
-// flush puts all rows into complete files.
+// flush puts each part's rows into one complete file.
 func (t *tx) flush(ctx context.Context) error {
-	if err := t.spool.seal(); err != nil {
+	if err := cmp.Or(t.spool.seal(), t.finishing.Wait()); err != nil {
 		return err
 	}
 	_, err := collect(ctx, t.parts, func(p *part) (_ struct{}, err error) {
@@ -182,11 +212,10 @@ func (t *tx) flush(ctx context.Context) error {
 		}
 		return struct{}{}, err
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		t.spool.close()
 	}
-	t.spool.close()
-	return t.finishing.Wait()
+	return err
 }
 
 // overtaken explains why staged rows do not fit the dataset.

@@ -381,3 +381,32 @@ func TestRowsKeepTheirOrder(t *testing.T) {
 		}
 	}
 }
+
+// Partitions of every size make extents that share a block, fill one, and span several.
+func TestSpilledRowsOfUnevenPartitionsKeepTheirOrder(t *testing.T) {
+	dataset.SpillAt(t, 400<<10)
+	const rows, parts = 300_000, 60
+	random := rand.New(rand.NewPCG(9, 9))
+	columns := schema.New(schema.Field{Name: "p", Type: schema.Int64.Type()}, schema.Field{Name: "row", Type: schema.Int64.Type()})
+	keys, numbers := vector.NewColumn(schema.Int64.Type(), rows), vector.NewColumn(schema.Int64.Type(), rows)
+	grouped := make([][]int, parts)
+	for row := range rows {
+		key := random.IntN(parts) >> random.IntN(9) * 7 % parts
+		vector.Append(keys, int64(key))
+		vector.Append(numbers, int64(row))
+		grouped[key] = append(grouped[key], row)
+	}
+	table := batchtest.Table{Schema: columns, Record: vector.FinishRecord(vector.ArrowSchema(columns), []*vector.Column{keys, numbers}, rows), BatchRows: 5000}
+	defer table.Release()
+	f := newFixture(t, "parquet")
+	_, err := f.try(table, batchtest.ScopeOf(t, "p", "", ""))
+	f.must(err)
+	texts := table.Rows()
+	var want []string
+	for _, row := range slices.Concat(grouped...) {
+		want = append(want, texts[row])
+	}
+	if _, got := batchtest.Read(t, f.Dataset, batch.Request{}); !slices.Equal(got, want) {
+		t.Errorf("other rows came back: %d of %d", len(got), len(want))
+	}
+}

@@ -1,0 +1,111 @@
+package dataset
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/weft-data/weft/internal/columnar"
+	"github.com/weft-data/weft/internal/route"
+	"github.com/weft-data/weft/internal/vector"
+)
+
+// held is the spool's rows in memory.
+type held struct {
+	records []arrow.RecordBatch
+	bytes   int64
+	owners  []byte // pooled: the partition of each row of all records, or notSpooled
+	parts   int    // one more than the greatest of them
+}
+
+const notSpooled = -1
+
+// add keeps a record for the rows of some runs.
+func (s *spool) add(record arrow.RecordBatch, runs []route.Run, spooled func(id int32) bool) {
+	h := &s.held
+	record.Retain()
+	h.records = append(h.records, record)
+	// Counting each row and each column bounds narrow rows and small batches too.
+	h.bytes += columnar.Size(record) + 8*record.NumRows() + 512*record.NumCols()
+	before, size := len(h.owners), 4*int(record.NumRows())
+	h.owners = vector.Grow(h.owners, size)[:before+size]
+	owners := vector.View[int32](h.owners[before:])
+	for _, run := range runs {
+		owner := int32(notSpooled)
+		if spooled(run.Group) {
+			owner, h.parts = run.Group, max(h.parts, int(run.Group)+1)
+		}
+		for row := run.Start; row < run.End; row++ {
+			owners[row] = owner
+		}
+	}
+}
+
+func (h held) release() {
+	releaseAll(h.records)
+	vector.Free(h.owners)
+}
+
+func (h held) isFull() bool {
+	if h.bytes < spoolBytes {
+		return false
+	}
+	forColumns, forParts := h.records[0].NumCols()*eachRunBytes, int64(h.parts)*eachRunBytes
+	return h.bytes >= max(min(forColumns, 6*spoolBytes), min(forParts, 5*spoolBytes/2))
+}
+
+// sort takes over held rows and returns them as the next run. It goes column by
+// column, so that what it picks from stays in the processor's cache.
+func (s *spool) sort(h held) (arrow.RecordBatch, error) {
+	defer h.release()
+	buffer := vector.Alloc(len(h.owners))
+	defer vector.Free(buffer)
+	order := s.order(h, vector.View[int32](buffer))
+	layout, parts := h.records[0].Schema(), make([]arrow.Array, len(h.records))
+	columns := make([]arrow.Array, layout.NumFields())
+	for c := range columns {
+		for i, record := range h.records {
+			parts[i] = record.Column(c)
+		}
+		joined, err := array.Concatenate(parts, vector.Pool) // it overwrites all that it allocates
+		if err != nil {
+			return nil, err
+		}
+		columns[c] = vector.TakeArray(joined, order)
+		joined.Release()
+		defer columns[c].Release()
+	}
+	return array.NewRecordBatch(layout, columns, int64(len(order))), nil
+}
+
+// order lists the held rows by partition, in room, and notes each partition's extent in the next run.
+func (s *spool) order(h held, room []int32) []int32 {
+	owners, next := vector.View[int32](h.owners), make([]int32, h.parts)
+	for _, id := range owners {
+		if id != notSpooled {
+			next[id]++
+		}
+	}
+	total := int32(0)
+	for id, count := range next {
+		if id == len(s.extents) {
+			s.extents = append(s.extents, nil)
+		}
+		if count > 0 {
+			s.extents[id] = append(s.extents[id], extent{int32(len(s.runs)), total, total + count})
+		}
+		next[id], total = total, total+count
+	}
+	for row, id := range owners {
+		if id != notSpooled {
+			room[next[id]] = int32(row)
+			next[id]++
+		}
+	}
+	return room[:total]
+}
+
+func releaseAll(records []arrow.RecordBatch) {
+	for _, record := range records {
+		record.Release()
+	}
+}
