@@ -43,7 +43,6 @@ type spool struct {
 	writer   *ipc.FileWriter
 	blocks   int
 	runs     []run
-	extents  [][]extent // by partition
 
 	mu     sync.Mutex // for reading
 	reader *ipc.FileReader
@@ -53,14 +52,12 @@ type spool struct {
 type run struct {
 	firstBlock  int     // in the file, or inMemory
 	starts      []int32 // each block's first row
+	bounds      []int32 // partition i has the rows from bounds[i] up to bounds[i+1], its extent
 	cached      arrow.RecordBatch
 	cachedBlock int
 }
 
 const inMemory = -1
-
-// extent is one partition's rows in a run.
-type extent struct{ run, start, end int32 }
 
 func (s *spool) spillIfFull() error {
 	if !s.held.isFull() {
@@ -79,7 +76,7 @@ func (s *spool) spillIfFull() error {
 }
 
 func (s *spool) spill(h held) error {
-	sorted, err := s.sort(h)
+	sorted, bounds, err := h.sort()
 	if err != nil {
 		return err
 	}
@@ -88,8 +85,8 @@ func (s *spool) spill(h held) error {
 		return err
 	}
 	blockBytes := max(leastBlockBytes, sorted.NumCols()*columnBlockBytes)
-	starts := s.blockStarts(int32(max(1, sorted.NumRows()*blockBytes/h.bytes)))
-	s.runs, s.blocks = append(s.runs, run{firstBlock: s.blocks, starts: starts}), s.blocks+len(starts)
+	starts := blockStarts(bounds, int32(max(1, sorted.NumRows()*blockBytes/h.bytes)))
+	s.runs, s.blocks = append(s.runs, run{firstBlock: s.blocks, starts: starts, bounds: bounds}), s.blocks+len(starts)
 	for i, start := range starts {
 		end := sorted.NumRows()
 		if i+1 < len(starts) {
@@ -102,19 +99,15 @@ func (s *spool) spill(h held) error {
 	return nil
 }
 
-// blockStarts cuts the next run into blocks of at most the given rows. Only small extents share one.
-func (s *spool) blockStarts(most int32) (starts []int32) {
-	end := int32(0) // of the last block
-	for _, extents := range s.extents {
-		if len(extents) == 0 || int(extents[len(extents)-1].run) != len(s.runs) {
-			continue
+// blockStarts cuts a run into blocks of at most the given rows. Only small extents share one.
+func blockStarts(bounds []int32, most int32) (starts []int32) {
+	filled := int32(0) // where the last block ends
+	for i, end := range bounds[1:] {
+		for ; filled < end; filled += most {
+			starts = append(starts, filled)
 		}
-		e := extents[len(extents)-1]
-		for ; end < e.end; end += most {
-			starts = append(starts, end)
-		}
-		if e.end-e.start >= most/4 {
-			end = e.end
+		if end-bounds[i] > most/4 {
+			filled = end
 		}
 	}
 	return starts
@@ -147,11 +140,11 @@ func (s *spool) seal() error {
 	}
 	if h := s.held; h.records != nil {
 		s.held = held{}
-		last, err := s.sort(h)
+		last, bounds, err := h.sort()
 		if err != nil {
 			return err
 		}
-		s.runs = append(s.runs, run{starts: []int32{0}, cached: last, firstBlock: inMemory})
+		s.runs = append(s.runs, run{starts: []int32{0}, bounds: bounds, cached: last, firstBlock: inMemory})
 	}
 	if s.file == nil {
 		return nil
@@ -166,13 +159,17 @@ func (s *spool) seal() error {
 // read visits a partition's rows in the order in which they were added. It is
 // safe for concurrent use.
 func (s *spool) read(id int, visit visitor) error {
-	for _, e := range s.extents[id] {
-		for e.start < e.end {
-			rows, err := s.slice(e)
+	for i := range s.runs {
+		r := &s.runs[i]
+		if id+1 >= len(r.bounds) {
+			continue
+		}
+		for start, end := r.bounds[id], r.bounds[id+1]; start < end; {
+			rows, err := s.slice(r, start, end)
 			if err != nil {
 				return err
 			}
-			e.start += int32(rows.NumRows())
+			start += int32(rows.NumRows())
 			if err := lend(rows, visit); err != nil {
 				return err
 			}
@@ -181,12 +178,11 @@ func (s *spool) read(id int, visit visitor) error {
 	return nil
 }
 
-// slice returns as much of an extent as lies in its first block.
-func (s *spool) slice(e extent) (arrow.RecordBatch, error) {
+// slice returns as many of some rows as lie in their first block.
+func (s *spool) slice(r *run, from, to int32) (arrow.RecordBatch, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r := &s.runs[e.run]
-	block, found := slices.BinarySearch(r.starts, e.start)
+	block, found := slices.BinarySearch(r.starts, from)
 	if !found {
 		block--
 	}
@@ -198,7 +194,7 @@ func (s *spool) slice(e extent) (arrow.RecordBatch, error) {
 		r.forget()
 		r.cached, r.cachedBlock = rows, block
 	}
-	start, end := int64(e.start-r.starts[block]), int64(e.end-r.starts[block])
+	start, end := int64(from-r.starts[block]), int64(to-r.starts[block])
 	if end >= r.cached.NumRows() && r.firstBlock != inMemory {
 		defer r.forget()
 	}

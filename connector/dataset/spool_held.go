@@ -53,13 +53,13 @@ func (h held) isFull() bool {
 	return h.bytes >= max(min(forColumns, 6*spoolBytes), min(forParts, 5*spoolBytes/2))
 }
 
-// sort takes over held rows and returns them as the next run. It goes column by
+// sort takes over the rows and returns them as a run. It goes column by
 // column, so that what it picks from stays in the processor's cache.
-func (s *spool) sort(h held) (arrow.RecordBatch, error) {
+func (h held) sort() (_ arrow.RecordBatch, bounds []int32, _ error) {
 	defer h.release()
 	buffer := vector.Alloc(len(h.owners))
 	defer vector.Free(buffer)
-	order := s.order(h, vector.View[int32](buffer))
+	order, bounds := h.order(vector.View[int32](buffer))
 	layout, parts := h.records[0].Schema(), make([]arrow.Array, len(h.records))
 	columns := make([]arrow.Array, layout.NumFields())
 	for c := range columns {
@@ -68,40 +68,34 @@ func (s *spool) sort(h held) (arrow.RecordBatch, error) {
 		}
 		joined, err := array.Concatenate(parts, vector.Pool) // it overwrites all that it allocates
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		columns[c] = vector.TakeArray(joined, order)
 		joined.Release()
 		defer columns[c].Release()
 	}
-	return array.NewRecordBatch(layout, columns, int64(len(order))), nil
+	return array.NewRecordBatch(layout, columns, int64(len(order))), bounds, nil
 }
 
-// order lists the held rows by partition, in room, and notes each partition's extent in the next run.
-func (s *spool) order(h held, room []int32) []int32 {
-	owners, next := vector.View[int32](h.owners), make([]int32, h.parts)
+// order lists the rows by partition, in room.
+func (h held) order(room []int32) (order, bounds []int32) {
+	owners, next := vector.View[int32](h.owners), make([]int32, h.parts+2)
 	for _, id := range owners {
 		if id != notSpooled {
-			next[id]++
+			next[id+2]++
 		}
 	}
-	total := int32(0)
-	for id, count := range next {
-		if id == len(s.extents) {
-			s.extents = append(s.extents, nil)
-		}
-		if count > 0 {
-			s.extents[id] = append(s.extents[id], extent{int32(len(s.runs)), total, total + count})
-		}
-		next[id], total = total, total+count
+	for i := 1; i < len(next); i++ {
+		next[i] += next[i-1]
 	}
+	// Each partition's place starts where its rows do, and ends where the next one's do.
 	for row, id := range owners {
 		if id != notSpooled {
-			room[next[id]] = int32(row)
-			next[id]++
+			room[next[id+1]] = int32(row)
+			next[id+1]++
 		}
 	}
-	return room[:total]
+	return room[:next[h.parts]], next[:h.parts+1]
 }
 
 func releaseAll(records []arrow.RecordBatch) {

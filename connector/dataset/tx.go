@@ -44,7 +44,8 @@ type tx struct {
 	open      []*part // the least recently used first
 	finishing *parallel.Queue[struct{}]
 	spool     *spool
-	picked    []int32      // scratch for one part's rows in a batch
+	present   []*part      // in the current batch
+	picked    []int32      // one part's rows in it
 	repeats   atomic.Int64 // the rows of an upsert that lost to a later one
 }
 
@@ -117,17 +118,17 @@ func (t *tx) addParts(keys []partition.Key) error {
 
 // divide hands each row to its partition's encoder or to the spool.
 func (t *tx) divide(ctx context.Context, record arrow.RecordBatch, runs []route.Run) error {
-	var present []*part
+	t.present = t.present[:0]
 	for _, run := range runs {
 		p := t.parts[run.Group]
 		if p.coming == 0 {
-			present = append(present, p)
+			t.present = append(t.present, p)
 		}
 		p.coming += run.End - run.Start
 	}
 	spools := false
-	for _, p := range present {
-		count, fresh := p.coming, p.rows == 0 && len(present) <= maxOpen
+	for _, p := range t.present {
+		count, fresh := p.coming, p.rows == 0 && len(t.present) <= maxOpen
 		if p.rows, p.coming = p.rows+int64(count), 0; !fresh && p.writer == nil {
 			p.spooled, spools = true, true
 			continue
