@@ -38,6 +38,13 @@ func (r results) ratio() float64 {
 	return 0
 }
 
+// isSettled reports whether Weft leads so far, over so slow a peer, that a larger size would take minutes to show nothing new.
+func (r results) isSettled() bool {
+	const lead = 4
+	other, _ := r.fastestOther()
+	return r.ratio() > lead && other.Seconds > longSeconds
+}
+
 // matrix holds the results by job and size.
 type matrix map[string]map[string]results
 

@@ -30,7 +30,7 @@ type contender struct {
 	typedLike string
 	// selfTimed says that the command prints its own seconds, leaving out Python's start.
 	selfTimed bool
-	// before and after run untimed around each run, to reset and to check what DuckDB cannot read.
+	// before and after run untimed around each run, to reset and to export what DuckDB cannot read.
 	before, after func()
 	// convert, if set, makes table from the output.
 	convert func()
@@ -45,7 +45,7 @@ func (l *lab) measure(c comparison, smaller results) results {
 	contenders := c.contenders()
 	fastest, known := smaller.fastestOther()
 	others := slices.DeleteFunc(contenders[1:], func(other contender) bool {
-		return l.alone || l.size.isHuge() && known && other.name != fastest.Name
+		return l.alone || l.size.isHuge() && known && (other.name != fastest.Name || smaller.isSettled())
 	})
 	contenders = contenders[:1+len(others)]
 	for i := range contenders {
@@ -53,23 +53,36 @@ func (l *lab) measure(c comparison, smaller results) results {
 	}
 	l.dropHugeInputs()
 	l.warmInputs()
-	if l.size.isHuge() {
-		return runInTurn(contenders, 1)
-	}
 	execute(l.weftPath, "version") // so that it is in the page cache too
+	if l.size.isHuge() {
+		return runOnce(contenders)
+	}
 	measured := runInTurn(contenders, l.runs)
 	l.checkAgreement(c.name, contenders)
 	return measured
 }
 
-// runInTurn does not repeat a peer that took over twice as long as another.
+// runOnce keeps no output, since two may not fit on the disk.
+func runOnce(contenders []contender) (measured results) {
+	for _, tool := range contenders {
+		tool.after = nil
+		measured = append(measured, tool.run())
+		check(os.RemoveAll(tool.output))
+	}
+	return measured
+}
+
+// longSeconds is a time that noise changes too little for a repeat to be worth it.
+const longSeconds = 3
+
+// runInTurn does not repeat a long run, or a peer that took over twice as long as another.
 func runInTurn(contenders []contender, runs int) results {
 	all := make([]results, len(contenders))
 	medians := make(results, len(contenders))
 	for round := range runs {
 		fastest, _ := medians.fastestOther()
 		for i, tool := range contenders {
-			if round > 0 && i > 0 && medians[i].Seconds > 2*fastest.Seconds {
+			if medians[i].Seconds > longSeconds || round > 0 && i > 0 && medians[i].Seconds > 2*fastest.Seconds {
 				continue
 			}
 			all[i] = append(all[i], tool.run())

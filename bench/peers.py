@@ -1,6 +1,7 @@
 """Convert a file with Polars or pyarrow and print the seconds, without Python's start.
 
     peers.py polars|pyarrow INPUT OUTPUT [CONDITION COLUMNS]
+    peers.py split PARQUET DIRECTORY ROWS
     peers.py versions
 
 Formats follow the extensions. Each peer streams where it can, uses every core,
@@ -61,10 +62,19 @@ def with_pyarrow(source: str, output: str) -> None:
             parquet.write_table(table, output)
 
 
+def split(source: str, directory: str, rows: int) -> None:
+    table = parquet.read_table(source)
+    for start in range(0, len(table), rows):
+        parquet.write_table(table.slice(start, rows), f"{directory}/{start // rows:04}.parquet")
+
+
 def main() -> None:
     peer, *args = sys.argv[1:]
     if peer == "versions":
         print(f"Polars {pl.__version__}, pyarrow {pa.__version__}")
+        return
+    if peer == "split":
+        split(args[0], args[1], int(args[2]))
         return
     began = time.perf_counter()
     if peer == "polars":

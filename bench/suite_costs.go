@@ -53,21 +53,23 @@ func costSuite(l *lab) []comparison {
 			return []contender{harder, l.weftAs("plain", "parquet", plain())}
 		}}
 	}
+	edit := func(name, filter, input string) string {
+		return l.cached(name+"-"+filepath.Base(input), func(path string) { script(filter+` < "$1" > "$2"`, input, path) })
+	}
 	edited := func(name, filter string) string {
+		if !l.size.isHuge() {
+			return edit(name, filter, plain())
+		}
 		return l.cached(name+"-"+filepath.Base(plain()), func(path string) {
-			script(filter+` < "$1" > "$2"`, plain(), path)
+			repeatText(edit(name, filter, l.inputOf(shapes.Orders, l.rows(shapes.Orders)/10, "csv")), path)
 		})
 	}
 	saved := func(name, filter string) comparison {
 		return cost(name, true, func() []string { return []string{edited(name, filter)} })
 	}
-	late := cost("a type change in the last row", false, func() []string { return []string{edited("late", `sed '$s/^/x/'`)} })
-	oneThread := cost("one thread", true, func() []string { return []string{"--threads", "1", plain()} })
-	if l.size.isHuge() {
-		return []comparison{late, oneThread}
-	}
 	return []comparison{
-		late, oneThread,
+		cost("a type change in the last row", false, func() []string { return []string{edit("late", `sed '$s/^/x/'`, plain())} }),
+		cost("one thread", true, func() []string { return []string{"--threads", "1", plain()} }),
 		cost("a declared schema", true, func() []string { return []string{"--schema", l.ordersSchema(), plain()} }),
 		cost("1% rejects", false, func() []string {
 			return []string{"--schema", l.ordersSchema(), "--rejects", l.output("rejects.jsonl"), edited("rejects", `awk 'NR % 100 == 0 { printf "x" } 1'`)}

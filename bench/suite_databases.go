@@ -5,6 +5,7 @@ import (
 	"log"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ const ordersColumns = `order_id bigint, part_id bigint, line bigint, quantity bi
 // database is a server or a file, as Weft and as its own client reach it.
 type database struct {
 	name, location string
+	file           string   // of SQLite
 	client         []string // takes a statement as its last argument
 	// importing and exporting are the client's statements that read a CSV file and
 	// print the table as text. In the first, %s stands for the file.
@@ -44,6 +46,7 @@ func (d database) loader(l *lab, name string, command ...string) contender {
 		name: name, command: command, table: loaded.table,
 		before: func() {
 			d.run("DROP TABLE IF EXISTS weft_bench")
+			check(os.RemoveAll(d.file)) // so that no loader finds its pages ready
 			d.run("CREATE TABLE weft_bench (" + ordersColumns + ")")
 		},
 		after: func() { execute(loaded.command[0], loaded.command[1:]...) },
@@ -54,6 +57,7 @@ func (d database) loader(l *lab, name string, command ...string) contender {
 func databaseSuite(l *lab) (comparisons []comparison) {
 	input := func() string { return l.input(shapes.Orders, "csv") }
 	for _, d := range databases(l) {
+		loaded := false // by the job before, at this size
 		load := func() contender {
 			c := d.loader(l, "Weft", l.weftPath, "copy", input(), d.location, "--table", "weft_bench")
 			c.typedLike = "'" + input() + "'"
@@ -61,10 +65,14 @@ func databaseSuite(l *lab) (comparisons []comparison) {
 		}
 		comparisons = append(comparisons,
 			comparison{"orders: csv into " + d.name, func() []contender {
+				loaded = true
 				return []contender{load(), d.loader(l, d.importer, d.command(fmt.Sprintf(d.importing, input()))...)}
 			}},
 			comparison{"orders: " + d.name + " to parquet", func() []contender {
-				load().run() // its export spares the first timed reader the upkeep of new rows
+				if !loaded {
+					load().run()
+				}
+				d.run("SELECT count(comment) FROM weft_bench") // spares the first timed reader the upkeep of new rows
 				return []contender{l.weft("parquet", d.location, "--table", "weft_bench"), d.export(l, d.exporter)}
 			}})
 	}
@@ -72,9 +80,9 @@ func databaseSuite(l *lab) (comparisons []comparison) {
 }
 
 func databases(l *lab) []database {
-	file := l.output("orders.db")
+	file := filepath.Join(l.dir, "orders.db")
 	all := []database{{
-		name: "SQLite", location: "sqlite:" + file, client: []string{"sqlite3", "-csv", "-header", file},
+		name: "SQLite", file: file, location: "sqlite:" + file, client: []string{"sqlite3", "-csv", "-header", file},
 		importer: "sqlite3 .import", importing: ".import --skip 1 '%s' weft_bench",
 		exporter: "sqlite3 to csv", exporting: "SELECT * FROM weft_bench",
 	}}

@@ -23,14 +23,12 @@ func mainSuite(l *lab) (all []comparison) {
 	return all
 }
 
-// textSuite is Parquet to CSV and CSV to JSON Lines on every shape, or on one when they are huge.
+// textSuite is Parquet to CSV and CSV to JSON Lines on every shape.
 func textSuite(l *lab) (all []comparison) {
 	for _, shape := range shapes.All {
-		switch {
-		case l.size.isHuge() && shape.Name != shapes.Orders.Name:
-		case shape.Format == "csv":
+		if shape.Format == "csv" {
 			all = append(all, l.conversion(shape, "parquet", "csv"), l.conversion(shape, "csv", "jsonl"))
-		default: // nested, which the peers do not write as CSV
+		} else { // nested, which the peers do not write as CSV
 			all = append(all, l.conversion(shape, "parquet", "jsonl"))
 		}
 	}
@@ -56,7 +54,8 @@ func streamSuite(l *lab) []comparison {
 	return []comparison{
 		l.conversion(shapes.Orders, "csv.gz", "parquet"),
 		l.conversion(shapes.Orders, "csv.zst", "parquet"),
-		{"orders: 1,000 csv files to parquet", func() []contender { return l.converters(l.manyFiles(1000), "parquet") }},
+		{"orders: 1,000 csv files to parquet", func() []contender { return l.converters(l.manyFiles(1000, "csv"), "parquet") }},
+		{"orders: 1,000 parquet files to parquet", func() []contender { return l.converters(l.manyFiles(1000, "parquet"), "parquet") }},
 		{"orders: csv pipe to parquet", func() []contender {
 			return l.piped(`cat "$1" | "${@:3}"`, l.input(shapes.Orders, "csv"),
 				l.weft("parquet", "--from", "csv", "-"), l.duckdb("parquet", "FROM read_csv('/dev/stdin')"))

@@ -34,15 +34,18 @@ var (
 	Survey = Shape{"survey", "csv", 88, survey}
 	// Places is mostly text in non-Latin scripts.
 	Places = Shape{"places", "csv", 96, places}
-
 	// Ledger has quoted text, signed amounts, times in milliseconds and CRLF.
 	Ledger = Shape{"ledger", "csv", 136, ledger}
 	// Metrics has epoch times, counters, and floats of every magnitude.
 	Metrics = Shape{"metrics", "csv", 115, metrics}
 	// Requests has URLs, escapes and two nested objects, spaced as Python writes JSON.
 	Requests = Shape{"requests", "jsonl", 340, requests}
+	// Parcels has UUIDs, microsecond times, 17-digit floats, sparse columns and addresses in many scripts.
+	Parcels = Shape{"parcels", "csv", 174, parcels}
+	// Trades has 19-digit keys, UUIDs, microsecond times, 17-digit floats and optional keys.
+	Trades = Shape{"trades", "jsonl", 184, trades}
 
-	All = []Shape{Orders, Trips, Reviews, Wide, Events, Sensors, Survey, Places, Ledger, Metrics, Requests}
+	All = []Shape{Orders, Trips, Reviews, Wide, Events, Sensors, Survey, Places, Ledger, Metrics, Requests, Parcels, Trades}
 )
 
 // Write writes a table of the shape.
