@@ -5,27 +5,35 @@ import (
 	"context"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/weft-data/weft/batch"
+	"github.com/weft-data/weft/internal/columnar"
 	"github.com/weft-data/weft/internal/parallel"
 )
 
-// batchesAhead is enough for the next small file to be opened and decoded.
-const batchesAhead = 4
+// These are enough for the next small file to be opened and decoded.
+const batchesAhead, bytesAhead = 4, 4 << 20
 
 // event is a batch or a notice.
 type event struct {
 	rows   batch.Batch
+	size   int64
 	notice batch.Notice
 }
 
 // readAhead runs read beside the loop over its batches. Notices keep their place
 // among the rows, so a loop that ends early hears of no file that it did not reach.
 func readAhead(ctx context.Context, read func(context.Context, func(batch.Batch) bool) error, yield func(batch.Batch) bool) error {
-	events := make(chan event, batchesAhead)
+	events, room := make(chan event, batchesAhead), semaphore.NewWeighted(bytesAhead)
 	reading, stop := context.WithCancel(batch.WithNotices(ctx, func(notice batch.Notice) { events <- event{notice: notice} }))
 	send := func(rows batch.Batch) bool {
+		size := min(columnar.Size(rows.RecordBatch), bytesAhead)
+		if room.Acquire(reading, size) != nil {
+			return false
+		}
 		rows.Retain()
-		events <- event{rows: rows}
+		events <- event{rows: rows, size: size}
 		return reading.Err() == nil
 	}
 	var failure error
@@ -43,14 +51,15 @@ func readAhead(ctx context.Context, read func(context.Context, func(batch.Batch)
 		}
 		reader.Wait()
 	}()
-	lend := func(rows batch.Batch) bool {
-		defer rows.Release()
-		return yield(rows)
+	lend := func(e event) bool {
+		defer room.Release(e.size)
+		defer e.rows.Release()
+		return yield(e.rows)
 	}
 	for next := range events {
 		if next.rows.RecordBatch == nil {
 			batch.Notify(ctx, next.notice)
-		} else if !lend(next.rows) {
+		} else if !lend(next) {
 			return nil
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -54,4 +56,28 @@ func TestACancelledReadAheadIsNoShortTable(t *testing.T) {
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestLargeBatchesAreNotPiledUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const rows = bytesAhead / 8
+		layout := vector.ArrowSchema(schema.New(schema.Field{Name: "n", Type: schema.Int64.Type()}))
+		var made atomic.Int32
+		read := func(_ context.Context, yield func(batch.Batch) bool) error {
+			for more := true; more; {
+				made.Add(1)
+				b := batch.Batch{RecordBatch: vector.NewRecord(layout, []arrow.Array{vector.Repeat(schema.Int64.Type(), int64(1), rows)}, rows)}
+				more = yield(b)
+				b.Release()
+			}
+			return nil
+		}
+		err := readAhead(t.Context(), read, func(batch.Batch) bool {
+			synctest.Wait()
+			return false
+		})
+		if err != nil || made.Load() != 2 {
+			t.Errorf("%d batches were made while the first was in use (%v)", made.Load(), err)
+		}
+	})
 }
