@@ -52,7 +52,8 @@ type spool struct {
 type run struct {
 	firstBlock  int     // in the file, or inMemory
 	starts      []int32 // each block's first row
-	bounds      []int32 // partition i has the rows from bounds[i] up to bounds[i+1], its extent
+	firstPart   int
+	bounds      []int32 // partition firstPart+i has the rows from bounds[i] up to bounds[i+1], its extent
 	cached      arrow.RecordBatch
 	cachedBlock int
 }
@@ -86,7 +87,7 @@ func (s *spool) spill(h held) error {
 	}
 	blockBytes := max(leastBlockBytes, sorted.NumCols()*columnBlockBytes)
 	starts := blockStarts(bounds, int32(max(1, sorted.NumRows()*blockBytes/h.bytes)))
-	s.runs, s.blocks = append(s.runs, run{firstBlock: s.blocks, starts: starts, bounds: bounds}), s.blocks+len(starts)
+	s.runs, s.blocks = append(s.runs, run{firstBlock: s.blocks, starts: starts, firstPart: int(h.first), bounds: bounds}), s.blocks+len(starts)
 	for i, start := range starts {
 		end := sorted.NumRows()
 		if i+1 < len(starts) {
@@ -144,7 +145,7 @@ func (s *spool) seal() error {
 		if err != nil {
 			return err
 		}
-		s.runs = append(s.runs, run{starts: []int32{0}, bounds: bounds, cached: last, firstBlock: inMemory})
+		s.runs = append(s.runs, run{starts: []int32{0}, firstPart: int(h.first), bounds: bounds, cached: last, firstBlock: inMemory})
 	}
 	if s.file == nil {
 		return nil
@@ -161,10 +162,11 @@ func (s *spool) seal() error {
 func (s *spool) read(id int, visit visitor) error {
 	for i := range s.runs {
 		r := &s.runs[i]
-		if id+1 >= len(r.bounds) {
+		at := id - r.firstPart
+		if at < 0 || at+1 >= len(r.bounds) {
 			continue
 		}
-		for start, end := r.bounds[id], r.bounds[id+1]; start < end; {
+		for start, end := r.bounds[at], r.bounds[at+1]; start < end; {
 			rows, err := s.slice(r, start, end)
 			if err != nil {
 				return err

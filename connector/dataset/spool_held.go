@@ -11,10 +11,10 @@ import (
 
 // held is the spool's rows in memory.
 type held struct {
-	records []arrow.RecordBatch
-	bytes   int64
-	owners  []byte // pooled: the partition of each row of all records, or notSpooled
-	parts   int    // one more than the greatest of them
+	records      []arrow.RecordBatch
+	bytes        int64
+	owners       []byte // pooled: the partition of each row of all records, or notSpooled
+	first, parts int32  // they are among this many, from the first on
 }
 
 const notSpooled = -1
@@ -32,7 +32,8 @@ func (s *spool) add(record arrow.RecordBatch, runs []route.Run, spooled func(id 
 	for _, run := range runs {
 		owner := int32(notSpooled)
 		if spooled(run.Group) {
-			owner, h.parts = run.Group, max(h.parts, int(run.Group)+1)
+			owner = run.Group
+			h.cover(owner)
 		}
 		for row := run.Start; row < run.End; row++ {
 			owners[row] = owner
@@ -40,12 +41,21 @@ func (s *spool) add(record arrow.RecordBatch, runs []route.Run, spooled func(id 
 	}
 }
 
-func (h held) release() {
+func (h *held) cover(id int32) {
+	if h.parts == 0 {
+		h.first = id
+	}
+	end := max(h.first+h.parts, id+1)
+	h.first = min(h.first, id)
+	h.parts = end - h.first
+}
+
+func (h *held) release() {
 	releaseAll(h.records)
 	vector.Free(h.owners)
 }
 
-func (h held) isFull() bool {
+func (h *held) isFull() bool {
 	if h.bytes < spoolBytes {
 		return false
 	}
@@ -55,7 +65,7 @@ func (h held) isFull() bool {
 
 // sort takes over the rows and returns them as a run. It goes column by
 // column, so that what it picks from stays in the processor's cache.
-func (h held) sort() (_ arrow.RecordBatch, bounds []int32, _ error) {
+func (h *held) sort() (_ arrow.RecordBatch, bounds []int32, _ error) {
 	defer h.release()
 	buffer := vector.Alloc(len(h.owners))
 	defer vector.Free(buffer)
@@ -78,11 +88,11 @@ func (h held) sort() (_ arrow.RecordBatch, bounds []int32, _ error) {
 }
 
 // order lists the rows by partition, in room.
-func (h held) order(room []int32) (order, bounds []int32) {
+func (h *held) order(room []int32) (order, bounds []int32) {
 	owners, next := vector.View[int32](h.owners), make([]int32, h.parts+2)
 	for _, id := range owners {
 		if id != notSpooled {
-			next[id+2]++
+			next[id-h.first+2]++
 		}
 	}
 	for i := 1; i < len(next); i++ {
@@ -91,8 +101,8 @@ func (h held) order(room []int32) (order, bounds []int32) {
 	// Each partition's place starts where its rows do, and ends where the next one's do.
 	for row, id := range owners {
 		if id != notSpooled {
-			room[next[id+1]] = int32(row)
-			next[id+1]++
+			room[next[id-h.first+1]] = int32(row)
+			next[id-h.first+1]++
 		}
 	}
 	return room[:next[h.parts]], next[:h.parts+1]
