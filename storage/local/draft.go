@@ -178,7 +178,7 @@ func syncDir(path string) {
 func (d *draft) Discard() (err error) {
 	_ = d.syncer.wait() // the bytes are not wanted
 	if d.file != nil {
-		err = removeAndClose(d.file)
+		err = removeAndClose(d.file, len(d.madeDirs) > 0) // on NFS, an open file keeps its directory from being removed
 	}
 	for _, dir := range d.madeDirs {
 		_ = os.Remove(dir) // it stays if someone else has used it

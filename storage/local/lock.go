@@ -34,7 +34,7 @@ func (f FileSystem) Lock(ctx context.Context, dir, _ string) (func(), error) {
 		if file != nil {
 			return func() {
 				// What cannot be removed is in use, or does no harm.
-				_ = removeAndClose(file)
+				_ = removeAndClose(file, true)
 				_ = os.Remove(filepath.Dir(path))
 				if isNew {
 					_ = os.Remove(root)

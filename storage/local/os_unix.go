@@ -43,17 +43,17 @@ func renameAndClose(file *os.File, target string) error {
 	return nil
 }
 
-func removeAndClose(file *os.File) error {
-	defer closeRemoved(file)
+func removeAndClose(file *os.File, wait bool) error {
+	defer closeRemoved(file, wait)
 	if !stillNamed(file) {
 		return nil
 	}
 	return os.Remove(file.Name())
 }
 
-// closeRemoved does not wait while the system frees a large file, since a second attempt may be about to start.
-func closeRemoved(file *os.File) {
-	if info, err := file.Stat(); err == nil && info.Size() > syncBytes {
+// closeRemoved need not wait while the system frees a large file, since a second attempt may be about to start.
+func closeRemoved(file *os.File, wait bool) {
+	if info, err := file.Stat(); !wait && err == nil && info.Size() > syncBytes {
 		go file.Close()
 	} else {
 		_ = file.Close() // its bytes are not wanted

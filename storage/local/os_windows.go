@@ -28,7 +28,7 @@ func renameAndClose(file *os.File, target string) error {
 	return oscall.Rename(file.Name(), target)
 }
 
-func removeAndClose(file *os.File) error {
+func removeAndClose(file *os.File, _ bool) error {
 	_ = file.Close() // a failed rename has closed it already
 	return os.Remove(file.Name())
 }
