@@ -45,7 +45,7 @@ func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64,
 	g.batchRows = min(firstBatchRows, g.mostRows)
 	for from := int64(0); from < group.NumRows; {
 		rows := min(g.batchRows, group.NumRows-from)
-		b, err := g.read(from, int(rows))
+		b, err := parallel.Guard(func() (batch.Batch, error) { return g.read(from, int(rows)) })
 		if err == nil {
 			err = send(b)
 		}

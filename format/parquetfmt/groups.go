@@ -54,7 +54,7 @@ func (s *source) batches(ctx context.Context) iter.Seq2[batch.Batch, error] {
 			defer b.Release()
 			return yield(b, nil)
 		}
-		if groups := s.footer.RowGroups; len(groups) == 1 && groups[0].NumRows > 0 && s.unpackedSize(&groups[0]) <= batchBytes {
+		if groups := s.footer.RowGroups; len(groups) == 1 && s.isSmall(&groups[0]) {
 			if err := s.readSmall(ctx, &groups[0], lend); err != nil {
 				yield(batch.Batch{}, s.blame(err))
 			}
@@ -77,6 +77,10 @@ func (s *source) batches(ctx context.Context) iter.Seq2[batch.Batch, error] {
 			scan.open, scan.weight = scan.open[1:], scan.weight-group.weight
 		}
 	}
+}
+
+func (s *source) isSmall(group *rowGroup) bool {
+	return 0 < group.NumRows && group.NumRows <= maxBatchRows && s.unpackedSize(group) <= batchBytes
 }
 
 var errLeft = errors.New("the loop was left")

@@ -16,8 +16,6 @@ const (
 	wordTableBits = 13
 	// wordSampleBytes is how much of a page decides how the rest is compressed.
 	wordSampleBytes = 4 << 10
-	// snappyNear is the least offset that a copy of two bytes cannot hold.
-	snappyNear = 2048
 )
 
 // wordCut says where the first word starts, and by how many last bytes a word finds an earlier one.

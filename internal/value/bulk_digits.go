@@ -30,8 +30,8 @@ func longDigits(at unsafe.Pointer, length uint64) (n uint64, ok bool) {
 	return n, others == 0
 }
 
-// numeral is a cell that holds a sign, up to 19 digits, not counting a lone zero
-// before its mark, and an exponent of up to three. The assembly knows its layout.
+// numeral is a cell that holds a sign, up to 19 digits and an exponent of up to three.
+// The assembly knows its layout, and does not count zeros at the start, so its scale may be 22.
 type numeral struct {
 	digits       uint64
 	whole, scale uint8 // the digits before and after the mark; a lone zero does not count

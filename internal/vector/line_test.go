@@ -51,11 +51,16 @@ func TestBlocksSpellEverydayValuesLikeSingleRows(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 7))
 	anySize := func() int64 { return r.Int64() >> r.IntN(64) * (1 - 2*r.Int64N(2)) }
 	for text, add := range map[string]func(*vector.Column){
-		"int64":         func(c *vector.Column) { vector.Append(c, anySize()) },
-		"bool":          func(c *vector.Column) { vector.Append(c, r.IntN(9) == 0) },
-		"int8":          func(c *vector.Column) { vector.Append(c, int8(r.Int())) },
-		"float64":       func(c *vector.Column) { vector.Append(c, float64(anySize())/math.Pow10(r.IntN(9))) },
-		"float64 ":      func(c *vector.Column) { vector.Append(c, r.NormFloat64()*math.Pow10(r.IntN(36)-16)) }, // with every digit
+		"int64": func(c *vector.Column) { vector.Append(c, anySize()) },
+		"bool":  func(c *vector.Column) { vector.Append(c, r.IntN(9) == 0) },
+		"int8":  func(c *vector.Column) { vector.Append(c, int8(r.Int())) },
+		"float64": func(c *vector.Column) {
+			if c.Len() < rows/2 {
+				vector.Append(c, float64(anySize())/math.Pow10(r.IntN(9)))
+			} else { // with every digit
+				vector.Append(c, r.NormFloat64()*math.Pow10(r.IntN(36)-16))
+			}
+		},
 		"date":          func(c *vector.Column) { vector.Append(c, r.Int32N(40_000)-1000) },
 		"datetime(s)":   func(c *vector.Column) { vector.Append(c, anySize()>>30) },
 		"timestamp(ns)": func(c *vector.Column) { vector.Append(c, anySize()) },
@@ -64,7 +69,7 @@ func TestBlocksSpellEverydayValuesLikeSingleRows(t *testing.T) {
 		},
 	} {
 		for _, name := range []string{"x", strings.Repeat("n", 20), strings.Repeat("n", 300)} {
-			field := schema.Field{Name: name, Type: parseType(t, strings.TrimSpace(text))}
+			field := schema.Field{Name: name, Type: parseType(t, text)}
 			column := vector.NewColumn(field.Type, rows)
 			for row := range rows {
 				if add(column); r.IntN(10) == 0 {
