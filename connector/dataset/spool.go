@@ -16,7 +16,7 @@ import (
 	"github.com/weft-data/weft/storage"
 )
 
-// spoolBytes is the least that the spool holds in memory. A spill takes twice as much again.
+// spoolBytes is the least that the spool holds before it spills. A spill takes twice as much again.
 var spoolBytes int64 = 8 << 20
 
 // Each column costs something in every block and extent, and each partition in every
