@@ -34,15 +34,12 @@ const (
 	chunkRows            = 1 << 14
 )
 
-func (r *race) arrow(o orders) {
+func (*race) arrow(o orders) {
 	o.read("CSV to Arrow", o.csv, readWeftArrow, csvPeer, readArrowCSV)
 	o.read("Parquet to Arrow", o.parquet, readWeftArrow, parquetPeer, readArrowParquet)
-	record, err := batch.Collect(ctx, weft.Path(o.parquet))
-	if r.err = errors.Join(r.err, err); r.err != nil {
-		return
-	}
-	o.write("Arrow to CSV", "csv", record, "arrow-go's csv", func(w io.Writer) error { return writeArrowCSV(w, record) })
-	o.write("Arrow to Parquet", "parquet", record, parquetPeer, func(w io.Writer) error { return writeArrowParquet(w, record) })
+	load := func() (arrow.RecordBatch, error) { return batch.Collect(ctx, weft.Path(o.parquet)) }
+	write(o.fixture, "Arrow to CSV", o.csv, load, "arrow-go's csv", writeArrowCSV)
+	write(o.fixture, "Arrow to Parquet", o.parquet, load, parquetPeer, writeArrowParquet)
 }
 
 func readWeftArrow(path string) (any, error) { return weft.ReadTable(ctx, path) }

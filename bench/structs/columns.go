@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"io"
 	"unsafe"
 
@@ -14,19 +13,16 @@ import (
 )
 
 // columns sets frames against arrow-go, with the copying between Arrow and Go slices that its users write.
-func (r *race) columns(o orders) {
-	o.read("CSV to columns", o.csv, readWeftFrame, csvPeer, thenSlices(readArrowCSV))
-	o.read("Parquet to columns", o.parquet, readWeftFrame, parquetPeer, thenSlices(readArrowParquet))
-	read, err := readWeftFrame(o.parquet)
-	if r.err = errors.Join(r.err, err); r.err != nil {
-		return
-	}
-	frame := read.(*table.Frame)
-	o.write("columns to CSV", "csv", frame, "arrow-go's csv", func(w io.Writer) error { return writeArrowCSV(w, recordOf(frame)) })
-	o.write("columns to Parquet", "parquet", frame, parquetPeer, func(w io.Writer) error { return writeArrowParquet(w, recordOf(frame)) })
+func (*race) columns(o orders) {
+	read := func(path string) (any, error) { return readFrame(path) }
+	o.read("CSV to columns", o.csv, read, csvPeer, thenSlices(readArrowCSV))
+	o.read("Parquet to columns", o.parquet, read, parquetPeer, thenSlices(readArrowParquet))
+	load := func() (*table.Frame, error) { return readFrame(o.parquet) }
+	write(o.fixture, "columns to CSV", o.csv, load, "arrow-go's csv", func(w io.Writer, f *table.Frame) error { return writeArrowCSV(w, recordOf(f)) })
+	write(o.fixture, "columns to Parquet", o.parquet, load, parquetPeer, func(w io.Writer, f *table.Frame) error { return writeArrowParquet(w, recordOf(f)) })
 }
 
-func readWeftFrame(path string) (any, error) {
+func readFrame(path string) (*table.Frame, error) {
 	t, err := weft.ReadTable(ctx, path)
 	if err != nil {
 		return nil, err

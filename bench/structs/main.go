@@ -78,7 +78,7 @@ func compare(rows, fewer, runs int, wanted *regexp.Regexp) error {
 	r := &race{dir: dir, runs: runs, wanted: wanted}
 	r.payments(fewer)
 	r.sessions(fewer)
-	r.maps(r.newOrders(fewer))
+	r.maps(fewer)
 	all := r.newOrders(rows)
 	r.structs(all)
 	r.arrow(all)

@@ -14,15 +14,21 @@ import (
 	"github.com/weft-data/weft/table"
 )
 
-func (r *race) maps(o orders) {
+func (r *race) maps(rows int) {
+	if !r.wants("CSV to maps", "Parquet to maps", "maps to CSV", "maps to Parquet") {
+		return
+	}
+	o := r.newOrders(rows)
 	const byHand, typed = "encoding/csv, given the types", "parquet-go, given the schema"
 	o.read("CSV to maps", o.csv, readWeft[map[string]any], byHand, func(path string) (any, error) { return withCSV(path, readCSVMaps) })
 	o.read("Parquet to maps", o.parquet, readWeft[map[string]any], typed, readParquetMaps)
-	read, err := withCSV(o.csv, readCSVMaps)
-	maps, _ := read.([]map[string]any)
-	r.err = errors.Join(r.err, err)
-	o.write("maps to CSV", "csv", maps, byHand, func(w io.Writer) error { return writeCSVMaps(w, maps) })
-	o.write("maps to Parquet", "parquet", maps, typed, func(w io.Writer) error { return parquet.Write(w, maps, snappy, orderSchema) })
+	load := func() ([]map[string]any, error) {
+		read, err := withCSV(o.csv, readCSVMaps)
+		maps, _ := read.([]map[string]any)
+		return maps, err
+	}
+	write(o.fixture, "maps to CSV", o.csv, load, byHand, writeCSVMaps)
+	write(o.fixture, "maps to Parquet", o.parquet, load, typed, func(w io.Writer, maps []map[string]any) error { return parquet.Write(w, maps, snappy, orderSchema) })
 }
 
 var orderSchema = parquet.SchemaOf(order{})

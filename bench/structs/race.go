@@ -1,22 +1,14 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"reflect"
 	"regexp"
 	"runtime"
 	"runtime/pprof"
 	"slices"
 	"time"
-
-	"github.com/weft-data/weft"
-	"github.com/weft-data/weft/batch"
 )
 
 var ctx = context.Background()
@@ -40,8 +32,12 @@ type task struct {
 	check       func(made any) error
 }
 
+func (r *race) wants(names ...string) bool {
+	return r.err == nil && slices.ContainsFunc(names, r.wanted.MatchString)
+}
+
 func (r *race) run(t task) {
-	if r.err != nil || !r.wanted.MatchString(t.name) {
+	if !r.wants(t.name) {
 		return
 	}
 	own, other := timings{label: "weft", work: t.weft}, timings{label: "peer", work: t.rival}
@@ -96,63 +92,3 @@ func round(d time.Duration) time.Duration {
 	}
 	return d.Round(time.Microsecond)
 }
-
-// fixture is a table as the structs that every result must equal.
-type fixture[T any] struct {
-	*race
-	rows  []T
-	equal func(a, b T) bool
-}
-
-func deepEqual[T any](a, b T) bool { return reflect.DeepEqual(a, b) }
-
-func (f fixture[T]) check(got []T, err error) error {
-	if err == nil && !slices.EqualFunc(got, f.rows, f.equal) {
-		return errors.New("the rows differ")
-	}
-	return err
-}
-
-// save has a peer write a file.
-func (r *race) save(name string, write func(io.Writer) error) string {
-	var content bytes.Buffer
-	path := filepath.Join(r.dir, name)
-	r.err = errors.Join(r.err, write(&content), os.WriteFile(path, content.Bytes(), 0o600))
-	return path
-}
-
-// read compares two readers of a file, which return tables of any representation.
-func (f fixture[T]) read(name, path string, own func(string) (any, error), peer string, rival func(string) (any, error)) {
-	f.run(task{
-		name: name, peer: peer, rows: len(f.rows),
-		weft:  func() (any, error) { return own(path) },
-		rival: func() (any, error) { return rival(path) },
-		check: func(made any) error {
-			if structs, ok := made.([]T); ok {
-				return f.check(structs, nil)
-			}
-			return f.check(weft.ReadSource[T](ctx, batch.FromTable(made)))
-		},
-	})
-}
-
-// write compares Weft's writing of data with a peer's.
-func (f fixture[T]) write(name, format string, data any, peer string, rival func(io.Writer) error) {
-	var output bytes.Buffer
-	into := func(write func(io.Writer) error) contestant {
-		return func() (any, error) {
-			output.Reset()
-			return nil, write(&output)
-		}
-	}
-	output.Grow(rowBytes * len(f.rows))
-	f.run(task{
-		name: name, peer: peer, rows: len(f.rows),
-		weft:  into(func(w io.Writer) error { return weft.WriteTo(ctx, w, data, weft.To(format)) }),
-		rival: into(rival),
-		check: func(any) error { return f.check(weft.ReadFrom[T](ctx, &output, weft.From(format))) },
-	})
-}
-
-// rowBytes is more than a row of any output takes.
-const rowBytes = 128

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"time"
 
@@ -56,20 +57,27 @@ func perhaps[T any](r *rand.Rand, v T) *T {
 }
 
 func (r *race) payments(rows int) {
-	f, dice := fixture[payment]{r, make([]payment, rows), deepEqual[payment]}, random()
-	for i := range f.rows {
-		f.rows[i] = payment{
+	if !r.wants("CSV to payments", "payments to CSV") {
+		return
+	}
+	all, dice := make([]payment, rows), random()
+	for i := range all {
+		all[i] = payment{
 			ID: int32(i), At: someTime(dice), Settled: perhaps(dice, someTime(dice)), Amount: someCents(dice), Fee: perhaps(dice, someCents(dice)),
 			Attempts: perhaps(dice, dice.IntN(5)), Note: perhaps(dice, fmt.Sprint("invoice ", dice.IntN(1e6))),
 		}
 	}
-	f.csvStructs("payments", r.save("payments.csv", writeCSV(f.rows)))
+	path := r.save("payments.csv", func(w io.Writer) error { return writeCSV(w, all) })
+	holding(r, all).csvStructs("payments", path, given(all))
 }
 
 func (r *race) sessions(rows int) {
-	f, dice := fixture[session]{r, make([]session, rows), deepEqual[session]}, random()
-	for i := range f.rows {
-		s := &f.rows[i]
+	if !r.wants("Parquet to sessions", "sessions to Parquet") {
+		return
+	}
+	all, dice := make([]session, rows), random()
+	for i := range all {
+		s := &all[i]
 		s.ID, s.Started, s.Account = int64(i), someTime(dice), perhaps(dice, fmt.Sprint("user", dice.IntN(1e5)))
 		s.Device.Kind, s.Device.Width = []string{"phone", "tablet", "desktop"}[dice.IntN(3)], 320+dice.Int32N(2000)
 		for range 1 + dice.IntN(3) {
@@ -77,5 +85,6 @@ func (r *race) sessions(rows int) {
 			s.Views = append(s.Views, view{fmt.Sprint("/item/", dice.IntN(1e4)), dice.ExpFloat64()})
 		}
 	}
-	f.parquetStructs("sessions", r.save("sessions.parquet", writeParquet(f.rows)))
+	path := r.save("sessions.parquet", func(w io.Writer) error { return writeParquet(w, all) })
+	holding(r, all).parquetStructs("sessions", path, given(all))
 }

@@ -23,22 +23,19 @@ func (t *tally) add(o *order) {
 // scan times a loop over the rows, and then takes its memory in a process of its own.
 func (r *race) scan(o orders) error {
 	const name = "Scan of CSV"
-	var want tally
-	for i := range o.rows {
-		want.add(&o.rows[i])
-	}
+	r.err = errors.Join(r.err, warm(o.csv))
 	r.run(task{
-		name: name, peer: "csvutil's Decoder", rows: len(o.rows),
+		name: name, peer: "csvutil's Decoder", rows: o.rows,
 		weft:  func() (any, error) { return scanWeft(o.csv) },
 		rival: func() (any, error) { return withCSV(o.csv, scanCSV) },
 		check: func(got any) error {
-			if got != want {
-				return errors.New("the rows differ")
+			if got != o.tally {
+				return errDiffer
 			}
 			return nil
 		},
 	})
-	if r.err != nil || !r.wanted.MatchString(name) || len(o.rows) != *largeRows {
+	if !r.wants(name) || o.rows != *largeRows {
 		return r.err
 	}
 	self, err := os.Executable()
@@ -73,12 +70,17 @@ func scanWeft(path string) (sum tally, _ error) {
 
 func scanCSV(reader *csv.Reader) (any, error) {
 	var sum tally
+	err := decodeEach(reader, sum.add)
+	return sum, err
+}
+
+func decodeEach(reader *csv.Reader, use func(*order)) error {
 	var row order
 	decoder, err := csvutil.NewDecoder(reader)
 	for err == nil {
 		if err = decoder.Decode(&row); err == nil {
-			sum.add(&row)
+			use(&row)
 		}
 	}
-	return sum, unlessEOF(err)
+	return unlessEOF(err)
 }
