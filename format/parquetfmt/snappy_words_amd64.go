@@ -28,15 +28,15 @@ var wordCuts = map[parquet.Type][]wordCut{
 	parquet.Double: {{4, 5}, {5, 6}},
 }
 
-// snappyValues is [snappyPart] for plain values.
-func snappyValues(room, values []byte, physical parquet.Type) []byte {
-	if !hasSnappyKernel || wordCuts[physical] == nil || len(values) < 4*wordSampleBytes {
+// snappyWords is [snappyPart] for plain 8-byte numbers.
+func snappyWords(room, values []byte, cuts []wordCut) []byte {
+	if len(values) < 4*wordSampleBytes {
 		return snappyPart(room, values)
 	}
 	sample := values[len(values)/2&^(wordBytes-1):][:wordSampleBytes]
 	general := len(snappyPart(room, sample))
 	best, size := wordCut{}, min(general+general/8, wordSampleBytes-wordSampleBytes/8)
-	for _, cut := range wordCuts[physical] {
+	for _, cut := range cuts {
 		if n := len(cut.encode(room, sample)); n < size {
 			best, size = cut, n
 		}
@@ -74,14 +74,13 @@ type wordTable [1 << wordTableBits]uint16
 // wordElements is the literal and the copy for one word. The assembly knows its size.
 type wordElements struct {
 	literalTag, literalSize, copyTag, size uint8
-	offsetInTag                            uint32 // a mask for the offset's high bits, once they are in place
+	offsetInTag                            uint32
 }
 
 // wordElementTable is indexed by the bytes that are shared, and by whether the offset is near.
 type wordElementTable [wordBytes + 1][2]wordElements
 
 var wordElementsBySharing = func() (table wordElementTable) {
-	const leastCopy = 4
 	for shared := range uint8(len(table)) {
 		if shared < leastCopy {
 			whole := wordElements{literalTag: (wordBytes - 1) << 2, literalSize: 1 + wordBytes, size: 1 + wordBytes}
@@ -90,9 +89,8 @@ var wordElementsBySharing = func() (table wordElementTable) {
 		}
 		literal := wordBytes - shared
 		tag, size := (literal-1)<<2, literal+min(literal, 1)
-		table[shared] = [2]wordElements{
-			{tag, size, (shared-1)<<2 | 2, size + 3, 0},
-			{tag, size, (shared-leastCopy)<<2 | 1, size + 2, 0xE0},
+		for near, element := range copyElementsBySize[shared] {
+			table[shared][near] = wordElements{tag, size, element.tag, size + element.size, element.offsetInTag}
 		}
 	}
 	return table

@@ -3,9 +3,6 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// NEAR is the least offset that a copy of two bytes cannot hold.
-#define NEAR 2048
-
 // func findWords(offsets *uint16, words *byte, count int, ignoredBits uint, seen *wordTable)
 TEXT ·findWords(SB), NOSPLIT, $0-40
 	MOVQ    offsets+0(FP), DI
@@ -68,7 +65,7 @@ word:
 	SHRL    $3, BX
 
 	// Both elements are always stored, and one that is not needed is overwritten.
-	CMPL    DX, $NEAR
+	CMPL    DX, $const_nearOffset
 	ADCL    BX, BX
 	MOVBLZX wordElements_literalTag(R11)(BX*8), R14
 	MOVB    R14, (DI)

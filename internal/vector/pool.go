@@ -93,11 +93,11 @@ func Wrap(buffer []byte) *memory.Buffer { return memory.NewBufferWithAllocator(b
 
 // View reinterprets bytes as values of a type that holds no pointers.
 func View[T any](buffer []byte) []T {
-	var value T
-	if len(buffer) < int(unsafe.Sizeof(value)) {
+	size := int(unsafe.Sizeof(*new(T)))
+	if len(buffer) < size {
 		return nil
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&buffer[0])), len(buffer)/int(unsafe.Sizeof(value)))
+	return unsafe.Slice((*T)(unsafe.Pointer(&buffer[0])), len(buffer)/size)
 }
 
 type pool struct{}
