@@ -23,8 +23,10 @@ type columnWriter struct {
 	indexedPages int  // that it was tried on
 }
 
-func newColumnWriter(leaf *node, field, pageBytes int) *columnWriter {
-	c := &columnWriter{leaf: leaf, field: field, pageBytes: pageBytes, open: &page{leaf: leaf, capacity: pageBytes}}
+// newColumnWriter returns the writer for one of a table's leaves, which share the memory.
+func newColumnWriter(leaf *node, field, leaves int) *columnWriter {
+	pageBytes := min(max(openBytes/leaves, minPageBytes), maxPageBytes)
+	c := &columnWriter{leaf: leaf, field: field, pageBytes: pageBytes, open: &page{leaf: leaf, capacity: pageBytes}, dictionary: newDictionary(leaves)}
 	for n := leaf; n != nil; n = n.parent {
 		c.route = append(c.route, n)
 	}

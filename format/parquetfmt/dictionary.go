@@ -20,6 +20,8 @@ const (
 // dictionary numbers the distinct values of one column chunk. Floats count by
 // their bits, so each NaN and zero is kept as it is. Its buffers are pooled.
 type dictionary struct {
+	largestSet int // of values that would recur often enough within a row group
+
 	values []byte // in the plain encoding
 	count  int
 	table  []byte // open addressing over uint16 slots: an index plus one, or 0
@@ -32,6 +34,12 @@ type dictionary struct {
 	runs   int    // of equal values among them
 }
 
+// newDictionary is for one of a table's columns. The more they are, the fewer rows a row group holds.
+func newDictionary(columns int) dictionary {
+	const usualValueBytes = 8
+	return dictionary{largestSet: min(max(groupBytes/usualValueBytes/columns/2, 1<<10), groupRows/2)}
+}
+
 // index fills indexes by calling step for some at a time, with the number done so
 // far. If a dictionary does not pay it returns false, and forgets these values.
 func (d *dictionary) index(width int, indexes []int32, step func(indexes []int32, done int)) bool {
@@ -41,6 +49,7 @@ func (d *dictionary) index(width int, indexes []int32, step func(indexes []int32
 		if step(some, done); !d.promising(some) {
 			d.endDirect(width)
 			d.count, d.values = countBefore, d.values[:max(sizeBefore, countBefore*width)]
+			d.freeLookup()
 			return false
 		}
 	}
@@ -75,7 +84,6 @@ func (d *dictionary) indexBits() int { return max(1, bits.Len(uint(d.count-1))) 
 // promising reports whether values recur as often as they would if drawn from a
 // set that fits. A run counts once, since compression shrinks it as well.
 func (d *dictionary) promising(indexes []int32) bool {
-	const sampleRuns, sampleBytes = 2000, 128 << 10
 	if d.count > maxDictionaryCount || len(d.values) > maxDictionaryBytes {
 		return false
 	}
@@ -84,11 +92,13 @@ func (d *dictionary) promising(indexes []int32) bool {
 		return true
 	}
 	d.runs += countRuns(indexes)
-	if d.runs < sampleRuns && len(d.values) < sampleBytes {
+	// A sample that is expected to hold this many repeats tells such a set from a larger one.
+	const sampleRepeats, sampleBytes = 30, 128 << 10
+	if d.runs*d.runs < 2*sampleRepeats*d.largestSet && len(d.values) < sampleBytes {
 		return true
 	}
-	const largestSet = 64 << 10
-	return float64(d.count) <= -largestSet*math.Expm1(-float64(d.runs)/largestSet)
+	set := float64(d.largestSet)
+	return float64(d.count) <= -set*math.Expm1(-float64(d.runs)/set)
 }
 
 func countRuns(indexes []int32) int {
@@ -149,9 +159,16 @@ func hashNumber(v uint64) uint64 { return (v ^ v>>32) * scatter }
 
 func (d *dictionary) size() int { return len(d.values) + len(d.table) + len(d.keys) }
 
-func (d *dictionary) free() {
-	vector.Free(d.values)
+// freeLookup keeps only the values, for the pages that were indexed.
+func (d *dictionary) freeLookup() {
 	vector.Free(d.table)
 	vector.Free(d.keys)
-	*d = dictionary{}
+	d.table, d.keys = nil, nil
+}
+
+// free leaves the dictionary empty, for the next row group.
+func (d *dictionary) free() {
+	d.freeLookup()
+	vector.Free(d.values)
+	*d = dictionary{largestSet: d.largestSet}
 }

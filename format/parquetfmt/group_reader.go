@@ -58,7 +58,7 @@ func (s *source) readGroup(ctx context.Context, group *rowGroup, firstRow int64,
 }
 
 func (s *source) batchTarget() int64 {
-	return int64(min(max(batchBytes, minColumnBytes*len(s.leaves)), maxBatchBytes/2))
+	return int64(min(max(batchBytes, minColumnBytes*len(s.leaves)), maxBatchBytes/4))
 }
 
 // resize sizes the next batch by what the last took to decode, since encoding hides how large rows are.

@@ -61,11 +61,10 @@ func (w writer) Begin(ctx context.Context, out io.Writer, s schema.Schema) (batc
 	e := &encoder{ctx: ctx, writer: w, out: output{to: out}, schema: s, elements: elements}
 	e.queue = parallel.NewQueue(ctx, e.collect, func(t task) { freePages(t.pages) })
 	bindWritten(tree, s.Fields())
-	leaves := leavesOf(tree)
-	pageBytes := min(max(openBytes/max(len(leaves), 1), minPageBytes), maxPageBytes)
+	leaves := len(leavesOf(tree))
 	for i, column := range tree {
 		for _, leaf := range column.leaves() {
-			e.columns = append(e.columns, newColumnWriter(leaf, i, pageBytes))
+			e.columns = append(e.columns, newColumnWriter(leaf, i, leaves))
 		}
 	}
 	e.chunks = make([]chunk, len(e.columns))

@@ -70,6 +70,29 @@ func TestDictionaryIsUsedWhereItPays(t *testing.T) {
 	}
 }
 
+// A wide table's row groups are short, so only smaller sets of values recur within them.
+func TestAWideTableKeepsOnlySmallDictionaries(t *testing.T) {
+	const columns, rows = 1000, 1200
+	r := rand.New(rand.NewPCG(2, 2))
+	fields := make([]string, columns)
+	for i := range fields {
+		fields[i] = fmt.Sprintf("c%d: string", i)
+	}
+	for set, want := range map[int]parquet.Encoding{100: parquet.RLEDictionary, 30_000: parquet.Plain} {
+		table := generated(t, strings.Join(fields, ", "), rows, func(column, _ int) any {
+			if column > 0 {
+				return nil
+			}
+			return fmt.Sprint("value ", r.IntN(set))
+		})
+		file := must(encodeInBatches(t.Context(), table, format.WriteOptions{}, 200, false))
+		read(t.Context(), file, batch.Request{}).expect(t, table)
+		if pages := pageEncodings(file); pages[len(pages)-1] != want {
+			t.Errorf("a set of %d values has the pages %v", set, pages)
+		}
+	}
+}
+
 func pageEncodings(file []byte) (encodings []parquet.Encoding) {
 	m := footerOf(file).RowGroups[0].Columns[0].Metadata
 	for pages := file[m.DataOffset : m.start()+m.CompressedSize]; len(pages) > 0; {

@@ -17,7 +17,7 @@ const MaxRecordBytes = 64 << 20
 const HeavyBytes = 8 << 20
 
 // MostChunkBytes is the greatest size that [ChunkBytes] chooses.
-const MostChunkBytes = 6 << 20
+const MostChunkBytes = 3 << 20
 
 // ChunkBytes returns the size that the user gave, or else one that grows with the
 // columns, each of which costs something in every batch.
