@@ -70,3 +70,30 @@ func TestWriterSpellings(t *testing.T) {
 		table.Release()
 	}
 }
+
+func TestStructsAreSpelledAlikeWithAndWithoutNulls(t *testing.T) {
+	typ, err := schema.ParseType("struct<a: struct<b: int64, c: struct<d: string>>, e: bool>")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const full = `{"a":{"b":1,"c":{"d":"\""}},"e":true}`
+	for _, last := range []string{full, `{"a":{"b":null,"c":{"d":null}},"e":null}`, `{"a":{"b":2,"c":null},"e":false}`, `{"a":null,"e":false}`, "null"} {
+		column, want := vector.NewColumn(typ, 0), ""
+		for _, text := range append(slices.Repeat([]string{full}, 99), last) {
+			cell, err := value.JSON(text).Decode()
+			if err == nil {
+				err = column.AppendValue(cell)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			want += `{"v":` + text + "}\n"
+		}
+		s := schema.New(schema.Field{Name: "v", Type: typ})
+		table := batchtest.Table{Schema: s, Record: vector.FinishRecord(vector.ArrowSchema(s), []*vector.Column{column}, 100)}
+		if got := writtenAsJSON(t, jsonfmt.NewLinesWriter, table); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		table.Release()
+	}
+}

@@ -19,17 +19,30 @@ func JSON(t schema.Type, a arrow.Array) Formatter { return jsonCell(t, a).format
 
 // Object returns the line that spells a row as a JSON object, between two texts.
 func Object(before string, fields []schema.Field, columns []arrow.Array, after string) Line {
-	if len(fields) == 0 {
-		return Line{End: before + "{}" + after}
-	}
-	cells := make([]Cell, len(fields))
-	separator := before + "{"
+	line := Line{End: before}
+	line.addObject(fields, columns)
+	line.End += after
+	return line
+}
+
+// addObject gives the members of a struct that is never null cells of their own,
+// which are spelled a column at a time.
+func (l *Line) addObject(fields []schema.Field, columns []arrow.Array) {
+	l.End += "{"
 	for i, field := range fields {
-		cells[i] = jsonCell(field.Type, columns[i])
-		cells[i].Prefix = string(value.AppendQuoted([]byte(separator), []byte(field.Name))) + ":"
-		separator = ","
+		if i > 0 {
+			l.End += ","
+		}
+		l.End = string(value.AppendQuoted([]byte(l.End), []byte(field.Name))) + ":"
+		if field.Type.Kind == schema.Struct && ValidityOf(columns[i]).bitmap == nil {
+			l.addObject(field.Type.Fields, childrenOf(columns[i]))
+			continue
+		}
+		cell := jsonCell(field.Type, columns[i])
+		cell.Prefix, l.End = l.End, ""
+		l.Cells = append(l.Cells, cell)
 	}
-	return Line{cells, "}" + after}
+	l.End += "}"
 }
 
 // RecordJSON returns one row as a JSON object by column name.
