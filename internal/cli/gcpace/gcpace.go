@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
 const (
@@ -15,6 +16,9 @@ const (
 	// runPercent keeps spare memory low. It costs little time, since the collector
 	// need not scan pooled buffers.
 	runPercent = 40
+	// roomyBytes is a size to which the heap may always grow. A job that keeps
+	// little and discards much would otherwise collect without pause.
+	roomyBytes = 48 << 20
 )
 
 func init() {
@@ -22,5 +26,18 @@ func init() {
 		return
 	}
 	debug.SetGCPercent(startPercent)
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, runPercent)
+	paceAfterNextCycle()
+}
+
+func paceAfterNextCycle() {
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		debug.SetGCPercent(percentFor(int64(live[0].Value.Uint64())))
+		paceAfterNextCycle()
+	}, struct{}{})
+}
+
+func percentFor(liveBytes int64) int {
+	return int(min(max(100*(roomyBytes-liveBytes)/max(liveBytes, 1), runPercent), startPercent))
 }
