@@ -44,8 +44,12 @@ var (
 	Parcels = Shape{"parcels", "csv", 174, parcels}
 	// Trades has 19-digit keys, UUIDs, microsecond times, 17-digit floats and optional keys.
 	Trades = Shape{"trades", "jsonl", 184, trades}
+	// Tickets has prose from large vocabularies in three scripts, UUIDs, microsecond times, 17-digit floats and sparse columns.
+	Tickets = Shape{"tickets", "csv", 257, tickets}
+	// Spans has hexadecimal keys, microsecond times, a list of floats, and nested objects of which one is rare.
+	Spans = Shape{"spans", "jsonl", 188, spans}
 
-	All = []Shape{Orders, Trips, Reviews, Wide, Events, Sensors, Survey, Places, Ledger, Metrics, Requests, Parcels, Trades}
+	All = []Shape{Orders, Trips, Reviews, Wide, Events, Sensors, Survey, Places, Ledger, Metrics, Requests, Parcels, Trades, Tickets, Spans}
 )
 
 // Write writes a table of the shape.

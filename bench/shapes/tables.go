@@ -14,7 +14,7 @@ var words = strings.Fields(`amber basket candle delta ember fabric garden harbor
 
 var start = time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 
-func pick(r *rand.Rand, from ...string) string { return from[r.IntN(len(from))] }
+func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
 func phrase(r *rand.Rand, n int) string {
 	parts := make([]string, n)
