@@ -21,12 +21,13 @@ type columnWriter struct {
 	dictionary   dictionary
 	plain        bool // the dictionary was given up for this chunk
 	indexedPages int  // that it was tried on
+	// pastDistinct counts the bytes of values in all plain pages and ended dictionaries.
+	pastDistinct int64
 }
 
-// newColumnWriter returns the writer for one of a table's leaves, which share the memory.
-func newColumnWriter(leaf *node, field, leaves int) *columnWriter {
-	pageBytes := min(max(openBytes/leaves, minPageBytes), maxPageBytes)
-	c := &columnWriter{leaf: leaf, field: field, pageBytes: pageBytes, open: &page{leaf: leaf, capacity: pageBytes}, dictionary: newDictionary(leaves)}
+func newColumnWriter(leaf *node, field, pageBytes int) *columnWriter {
+	c := &columnWriter{leaf: leaf, field: field, pageBytes: pageBytes, open: &page{leaf: leaf, capacity: pageBytes}}
+	c.dictionary.largestSet = mostLargestSet
 	for n := leaf; n != nil; n = n.parent {
 		c.route = append(c.route, n)
 	}
@@ -113,6 +114,9 @@ func (c *columnWriter) endPage() {
 		}
 		c.indexedPages++
 	}
+	if c.plain && c.leaf.physical != parquet.Boolean {
+		c.pastDistinct += int64(len(p.values))
+	}
 	c.full, c.open = append(c.full, p), &page{leaf: c.leaf, capacity: c.pageBytes}
 }
 
@@ -122,6 +126,7 @@ func (c *columnWriter) endChunk() {
 		c.endPage()
 	}
 	c.dictionary.endDirect(c.leaf.width)
+	c.pastDistinct += int64(len(c.dictionary.values))
 	if last.indexBits > 0 && c.indexedPages == 1 {
 		c.dictionary.dropUnlessItPays(last)
 	}
@@ -131,6 +136,11 @@ func (c *columnWriter) endChunk() {
 	}
 	c.dictionary.free()
 	c.plain, c.indexedPages = false, 0
+}
+
+// distinctBytes returns how much of the column so far no dictionary could spare.
+func (c *columnWriter) distinctBytes() int64 {
+	return c.pastDistinct + int64(c.dictionary.distinctBytes(c.leaf.width))
 }
 
 // size returns the bytes that the column holds outside its full pages.

@@ -11,6 +11,8 @@ import (
 const (
 	maxDictionaryCount = 48 << 10
 	maxDictionaryBytes = 1 << 20
+	// The limits of a dictionary's largestSet.
+	leastLargestSet, mostLargestSet = 1 << 10, groupRows / 2
 	// dictionaryStep is how many values are indexed between checks of room and worth.
 	dictionaryStep = 1024
 	// scatter is 2^64 over the golden ratio, which spreads runs of integers evenly.
@@ -20,7 +22,7 @@ const (
 // dictionary numbers the distinct values of one column chunk. Floats count by
 // their bits, so each NaN and zero is kept as it is. Its buffers are pooled.
 type dictionary struct {
-	largestSet int // of values that would recur often enough within a row group
+	largestSet int // the most distinct values that a row group is long enough to repay
 
 	values []byte // in the plain encoding
 	count  int
@@ -32,12 +34,6 @@ type dictionary struct {
 	keys   []byte // a textKey for each byte array
 	seen   int    // values indexed
 	runs   int    // of equal values among them
-}
-
-// newDictionary is for one of a table's columns. The more they are, the fewer rows a row group holds.
-func newDictionary(columns int) dictionary {
-	const usualValueBytes = 8
-	return dictionary{largestSet: min(max(groupBytes/usualValueBytes/columns/2, 1<<10), groupRows/2)}
 }
 
 // index fills indexes by calling step for some at a time, with the number done so
@@ -156,6 +152,9 @@ func (d *dictionary) hashAt(width, i int) uint64 {
 
 // hashNumber folds the high bits down, as they are all that round floats have.
 func hashNumber(v uint64) uint64 { return (v ^ v>>32) * scatter }
+
+// distinctBytes is the size of the values, which a direct table has not spelled yet.
+func (d *dictionary) distinctBytes(width int) int { return max(len(d.values), d.count*width) }
 
 func (d *dictionary) size() int { return len(d.values) + len(d.table) + len(d.keys) }
 

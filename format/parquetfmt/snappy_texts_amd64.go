@@ -22,6 +22,9 @@ const (
 	leastLaneBytes = 24 << 10
 	// A trial is this many steps of each lane.
 	trialSteps = 256
+	// More matches than this in the first trial mean so few keys that the nearest
+	// place is seldom a good one. The library's key is longer.
+	mostFirstMatches = trialSteps * len(lanes{}) * 3 / 5
 	// Text that a step takes this much of is made of words, which a longer key tells apart.
 	wordyStepBytes = 6
 )
@@ -30,12 +33,12 @@ const (
 // matches are rarer or longer, the library is faster or finds more.
 var mostBytesPerMatch = [...]int{28, 20, 14}
 
-type match struct{ at, from, size uint16 }
+type match struct{ at, from, size uint16 } //nolint:unused // the assembly reads it
 
 type lane struct {
 	text    [laneBytes]byte
-	seen    [1 << laneTableBits]uint16 // the last place of each hash
-	matches [laneBytes / leastCopy]match
+	seen    [1 << laneTableBits]uint16   // the last place of each hash
+	matches [laneBytes / leastCopy]match //nolint:unused // the assembly fills it
 	at      int
 	filled  int        // bytes of matches
 	_       [1072]byte // keeps the lanes in different sets of the cache
@@ -79,11 +82,11 @@ func (l *lanes) search(text []byte, size int) bool {
 	l.rewind()
 	limit, keyBytes := size-laneLead-laneReach-1, leastCopy
 	var read, found, lastRead int
-	for _, most := range mostBytesPerMatch {
+	for trial, most := range mostBytesPerMatch {
 		ended := findMatches(l, limit, trialSteps, scatterOfFirst(keyBytes))
 		readBefore, foundBefore := read, found
 		read, found = l.progress()
-		if lastRead = read - readBefore; ended || lastRead > most*(found-foundBefore) {
+		if lastRead = read - readBefore; ended || lastRead > most*(found-foundBefore) || trial == 0 && found > mostFirstMatches {
 			return false
 		}
 	}

@@ -22,11 +22,17 @@ func someLetters(r *rand.Rand, first rune, alphabet, count int) string {
 	return string(letters)
 }
 
-func someWords(r *rand.Rand, count int) string {
-	words := strings.Fields("amber basket copper dinner ember forest garden harbor island jacket kettle ladder meadow napkin oyster pepper")
-	var text string
+var vocabulary = func() (words [60]string) {
+	r := rand.New(rand.NewPCG(3, 3))
+	for i := range words {
+		words[i] = someLetters(r, 'a', 26, 4+r.IntN(4)) + " "
+	}
+	return words
+}()
+
+func someWords(r *rand.Rand, count int) (text string) {
 	for range count {
-		text += words[r.IntN(len(words))] + " "
+		text += vocabulary[r.IntN(len(vocabulary))]
 	}
 	return text
 }
@@ -42,6 +48,8 @@ var textColumns = []struct {
 		return fmt.Sprintf("10.%d.%d.%d", r.IntN(4), r.IntN(256), r.IntN(256))
 	}},
 	{"words around noise", true, func(r *rand.Rand, _ int) string { return someWords(r, 80) + someLetters(r, '!', 90, r.IntN(100)) }},
+	{"two letters", false, func(r *rand.Rand, _ int) string { return someLetters(r, '0', 2, 32) }},
+	{"four letters", false, func(r *rand.Rand, _ int) string { return someLetters(r, 'A', 4, 150) }},
 	{"hex", false, func(r *rand.Rand, _ int) string { return fmt.Sprintf("%016x%016x", r.Uint64(), r.Uint64()) }},
 	{"one long phrase", false, func(_ *rand.Rand, row int) string { return fmt.Sprint(strings.Repeat("the same again, ", 20), row) }},
 	{"empty", false, func(*rand.Rand, int) string { return "" }},

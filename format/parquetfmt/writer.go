@@ -61,10 +61,10 @@ func (w writer) Begin(ctx context.Context, out io.Writer, s schema.Schema) (batc
 	e := &encoder{ctx: ctx, writer: w, out: output{to: out}, schema: s, elements: elements}
 	e.queue = parallel.NewQueue(ctx, e.collect, func(t task) { freePages(t.pages) })
 	bindWritten(tree, s.Fields())
-	leaves := len(leavesOf(tree))
+	pageBytes := min(max(openBytes/max(len(leavesOf(tree)), 1), minPageBytes), maxPageBytes)
 	for i, column := range tree {
 		for _, leaf := range column.leaves() {
-			e.columns = append(e.columns, newColumnWriter(leaf, i, leaves))
+			e.columns = append(e.columns, newColumnWriter(leaf, i, pageBytes))
 		}
 	}
 	e.chunks = make([]chunk, len(e.columns))
@@ -91,6 +91,7 @@ type encoder struct {
 	elements []parquet.SchemaElement
 
 	columns   []*columnWriter
+	appended  int64 // rows
 	rows      int64 // in the open row group
 	unweighed int64 // bytes of input in it since its size was last known to be safe
 	queue     *parallel.Queue[task]
@@ -125,7 +126,9 @@ func (e *encoder) append(record arrow.RecordBatch, size int64) error {
 		return err
 	}
 	e.rows += record.NumRows()
+	e.appended += record.NumRows()
 	e.unweighed += size
+	e.limitDictionaries()
 	if err := e.submit(0); err != nil {
 		return err
 	}
@@ -133,6 +136,19 @@ func (e *encoder) append(record arrow.RecordBatch, size int64) error {
 		return err
 	}
 	return e.endGroup()
+}
+
+// limitDictionaries estimates how many rows will fill a group. Thousands of columns
+// would otherwise each hold a dictionary of values that have no time to recur.
+func (e *encoder) limitDictionaries() {
+	var distinct int64
+	for _, c := range e.columns {
+		distinct += c.distinctBytes()
+	}
+	rows := int(groupBytes / (1 + distinct/e.appended))
+	for _, c := range e.columns {
+		c.dictionary.largestSet = min(max(rows, leastLargestSet), mostLargestSet)
+	}
 }
 
 func (e *encoder) eachColumn(size int64, work func(*columnWriter) error) error {

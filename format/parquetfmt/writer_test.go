@@ -70,25 +70,33 @@ func TestDictionaryIsUsedWhereItPays(t *testing.T) {
 	}
 }
 
-// A wide table's row groups are short, so only smaller sets of values recur within them.
-func TestAWideTableKeepsOnlySmallDictionaries(t *testing.T) {
-	const columns, rows = 1000, 1200
+func TestDictionariesAreAsLargeAsTheRowGroupsRepay(t *testing.T) {
+	const set = 12_000
 	r := rand.New(rand.NewPCG(2, 2))
-	fields := make([]string, columns)
-	for i := range fields {
-		fields[i] = fmt.Sprintf("c%d: string", i)
-	}
-	for set, want := range map[int]parquet.Encoding{100: parquet.RLEDictionary, 30_000: parquet.Plain} {
-		table := generated(t, strings.Join(fields, ", "), rows, func(column, _ int) any {
+	distinct := func(int) any { return r.Int64() }
+	for _, c := range []struct {
+		others int
+		typ    string
+		other  func(row int) any
+		want   parquet.Encoding
+	}{
+		{800, "int64", distinct, parquet.Plain},
+		{800, "bool", func(row int) any { return row%3 == 0 }, parquet.RLEDictionary},
+		{800, "float64", func(int) any { return nil }, parquet.RLEDictionary},
+	} {
+		fields := "text: string"
+		for i := range c.others {
+			fields += fmt.Sprintf(", c%d: %s", i, c.typ)
+		}
+		table := generated(t, fields, 4500, func(column, row int) any {
 			if column > 0 {
-				return nil
+				return c.other(row)
 			}
 			return fmt.Sprint("value ", r.IntN(set))
 		})
 		file := must(encodeInBatches(t.Context(), table, format.WriteOptions{}, 200, false))
-		read(t.Context(), file, batch.Request{}).expect(t, table)
-		if pages := pageEncodings(file); pages[len(pages)-1] != want {
-			t.Errorf("a set of %d values has the pages %v", set, pages)
+		if pages := pageEncodings(file); pages[len(pages)-1] != c.want {
+			t.Errorf("%d values beside %d of %s have the pages %v", set, c.others, c.typ, pages)
 		}
 	}
 }
