@@ -12,6 +12,7 @@ import (
 const (
 	// startPercent puts off the first cycle until the heap holds 64 MiB. Until then
 	// the heap is buffers that will be needed again, and a cycle frees nothing.
+	// No later percent is greater.
 	startPercent = 1600
 	// runPercent keeps spare memory low. It costs little time, since the collector
 	// need not scan pooled buffers.
@@ -26,16 +27,19 @@ func init() {
 		return
 	}
 	debug.SetGCPercent(startPercent)
-	paceAfterNextCycle()
+	paceAfterNextCycle(startPercent)
 }
 
-func paceAfterNextCycle() {
-	runtime.AddCleanup(new(*byte), func(struct{}) {
+func paceAfterNextCycle(percent int) {
+	runtime.AddCleanup(new(*byte), func(last int) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(live)
-		debug.SetGCPercent(percentFor(int64(live[0].Value.Uint64())))
-		paceAfterNextCycle()
-	}, struct{}{})
+		next := percentFor(int64(live[0].Value.Uint64()))
+		if next != last { // setting it stops the world
+			debug.SetGCPercent(next)
+		}
+		paceAfterNextCycle(next)
+	}, percent)
 }
 
 func percentFor(liveBytes int64) int {
