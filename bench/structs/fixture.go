@@ -102,8 +102,11 @@ func write[T, D any](f fixture[T], name, like string, load func() (D, error), pe
 	}
 	data, loadErr := load()
 	output, err := roomFor(like)
-	f.err = errors.Join(loadErr, err)
+	if f.err = errors.Join(loadErr, err); f.err != nil {
+		return
+	}
 	format := filepath.Ext(like)[1:]
+	room := output.Cap()
 	into := func(write func(io.Writer, D) error) contestant {
 		return func() (any, error) {
 			output.Reset()
@@ -114,18 +117,23 @@ func write[T, D any](f fixture[T], name, like string, load func() (D, error), pe
 		name: name, peer: peer, rows: f.rows,
 		weft:  into(func(w io.Writer, data D) error { return weft.WriteTo(ctx, w, data, weft.To(format)) }),
 		rival: into(rival),
-		check: func(any) error { return f.check(weft.ScanFrom[T](ctx, output, weft.From(format))) },
+		check: func(any) error {
+			if output.Cap() > room {
+				return errors.New("the output outgrew its buffer, which is not the contestant's cost")
+			}
+			return f.check(weft.ScanFrom[T](ctx, output, weft.From(format)))
+		},
 	})
 }
 
-// roomFor returns a buffer for a file of about the same size. It is written once,
+// roomFor returns a buffer for a file of that size and half as much again. It is written once,
 // or the first contestant would pay for its pages.
 func roomFor(path string) (*bytes.Buffer, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
-	return bytes.NewBuffer(bytes.Repeat([]byte{1}, int(info.Size()*5/4))), nil
+	return bytes.NewBuffer(bytes.Repeat([]byte{1}, int(info.Size()*3/2))), nil
 }
 
 func given[D any](data D) func() (D, error) { return func() (D, error) { return data, nil } }

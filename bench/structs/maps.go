@@ -15,9 +15,6 @@ import (
 )
 
 func (r *race) maps(rows int) {
-	if !r.wants("CSV to maps", "Parquet to maps", "maps to CSV", "maps to Parquet") {
-		return
-	}
 	o := r.newOrders(rows)
 	const byHand, typed = "encoding/csv, given the types", "parquet-go, given the schema"
 	o.read("CSV to maps", o.csv, readWeft[map[string]any], byHand, func(path string) (any, error) { return withCSV(path, readCSVMaps) })

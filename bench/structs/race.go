@@ -32,9 +32,7 @@ type task struct {
 	check       func(made any) error
 }
 
-func (r *race) wants(names ...string) bool {
-	return r.err == nil && slices.ContainsFunc(names, r.wanted.MatchString)
-}
+func (r *race) wants(name string) bool { return r.err == nil && r.wanted.MatchString(name) }
 
 func (r *race) run(t task) {
 	if !r.wants(t.name) {

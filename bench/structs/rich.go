@@ -57,9 +57,6 @@ func perhaps[T any](r *rand.Rand, v T) *T {
 }
 
 func (r *race) payments(rows int) {
-	if !r.wants("CSV to payments", "payments to CSV") {
-		return
-	}
 	all, dice := make([]payment, rows), random()
 	for i := range all {
 		all[i] = payment{
@@ -72,9 +69,6 @@ func (r *race) payments(rows int) {
 }
 
 func (r *race) sessions(rows int) {
-	if !r.wants("Parquet to sessions", "sessions to Parquet") {
-		return
-	}
 	all, dice := make([]session, rows), random()
 	for i := range all {
 		s := &all[i]
