@@ -22,9 +22,6 @@ type lab struct {
 	weftPath, pythonPath, duckdbPath, peersPath string
 }
 
-// releaseTags are those in .goreleaser.yaml, since the peers are released builds too.
-const releaseTags = "disable_grpc_modules,grpcnotrace"
-
 // setUp builds Weft and installs the peers that are missing.
 func (l *lab) setUp() {
 	var err error
@@ -34,7 +31,7 @@ func (l *lab) setUp() {
 	check(err)
 	check(os.MkdirAll(filepath.Join(l.dir, "in"), 0o777))
 	l.weftPath = filepath.Join(l.dir, "weft")
-	execute("go", "build", "-tags", releaseTags, "-o", l.weftPath, "./cmd/weft")
+	execute("go", "build", "-o", l.weftPath, "./cmd/weft")
 	l.pythonPath = l.install("python", "polars", "pyarrow")
 	l.duckdbPath = l.install("duckdb", "duckdb-cli")
 	log.Printf("DuckDB %s, %s", strings.Fields(execute(l.duckdbPath, "--version"))[0], execute(l.pythonPath, l.peersPath, "versions"))
