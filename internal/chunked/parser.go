@@ -17,16 +17,17 @@ const MaxRecordBytes = 64 << 20
 const HeavyBytes = 8 << 20
 
 // MostChunkBytes is the greatest size that [ChunkBytes] chooses.
-const MostChunkBytes = 3 << 20
+const MostChunkBytes = 6 << 20
 
 // ChunkBytes returns the size that the user gave, or else one that grows with the
-// columns, each of which costs something in every batch.
+// columns, each of which costs something in every batch. Past a modest size it
+// grows more slowly, to spare memory.
 func ChunkBytes(given, columns int) int {
-	const least, perColumn = 1 << 20, 2 << 10
+	const least, modest, perColumn = 1 << 20, 3 << 20, 2 << 10
 	if given > 0 {
 		return given
 	}
-	return min(max(least, columns*perColumn), MostChunkBytes)
+	return min(max(least, min(columns*perColumn, modest), columns*perColumn/4), MostChunkBytes)
 }
 
 // Parser is a text format. E is its evidence about the columns of some chunks,
