@@ -105,11 +105,13 @@ func readParquetMaps(path string) (any, error) {
 	for i := range maps {
 		maps[i] = make(map[string]any, len(orderFields))
 	}
-	n, err := reader.Read(maps)
-	for _, row := range maps[:n] {
+	if err := fill(reader, maps); err != nil {
+		return nil, err
+	}
+	for _, row := range maps {
 		row["order_date"], row["ship_date"] = table.Date(row["order_date"].(int32)), table.Date(row["ship_date"].(int32))
 	}
-	return maps[:n], unlessEOF(err)
+	return maps, nil
 }
 
 func unlessEOF(err error) error {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"runtime"
+	"runtime/debug"
 	"runtime/pprof"
 	"slices"
 	"time"
@@ -64,7 +64,7 @@ func (t *timings) add(check func(any) error) error {
 		return nil
 	}
 	if t.runs == nil || t.runs[0] > noticeable {
-		runtime.GC() // no one pays for another's garbage
+		debug.FreeOSMemory() // no one pays for another's garbage, or inherits its pages
 	}
 	pprof.SetGoroutineLabels(pprof.WithLabels(ctx, pprof.Labels("contestant", t.label)))
 	start := time.Now()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/jszwec/csvutil"
 	"github.com/parquet-go/parquet-go"
@@ -16,7 +17,7 @@ import (
 var snappy = parquet.Compression(&parquet.Snappy)
 
 func (*race) structs(o orders) {
-	load := func() ([]order, error) { return parquet.ReadFile[order](o.parquet) }
+	load := func() ([]order, error) { return readParquet[order](o.parquet) }
 	o.csvStructs("structs", o.csv, load)
 	o.parquetStructs("structs", o.parquet, load)
 }
@@ -27,7 +28,7 @@ func (f fixture[T]) csvStructs(kind, path string, load func() ([]T, error)) {
 }
 
 func (f fixture[T]) parquetStructs(kind, path string, load func() ([]T, error)) {
-	f.read("Parquet to "+kind, path, readWeft[T], "parquet-go", func(path string) (any, error) { return parquet.ReadFile[T](path) })
+	f.read("Parquet to "+kind, path, readWeft[T], "parquet-go", func(path string) (any, error) { return readParquet[T](path) })
 	write(f, kind+" to Parquet", path, load, "parquet-go", writeParquet)
 }
 
@@ -42,6 +43,29 @@ func readCSV[T any](path string) (any, error) {
 	var rows []T
 	err = csvutil.Unmarshal(text, &rows)
 	return rows, err
+}
+
+func readParquet[T any](path string) ([]T, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	reader := parquet.NewGenericReader[T](file)
+	defer reader.Close()
+	rows := make([]T, reader.NumRows())
+	return rows, fill(reader, rows)
+}
+
+// fill reads some rows at a time. Asked for all at once, as by its ReadFile,
+// parquet-go is slower and takes several times their memory.
+func fill[T any](reader *parquet.GenericReader[T], rows []T) error {
+	for some := range slices.Chunk(rows, 256) {
+		if n, err := reader.Read(some); n < len(some) {
+			return errors.Join(io.ErrUnexpectedEOF, err)
+		}
+	}
+	return nil
 }
 
 func writeCSV[T any](w io.Writer, rows []T) error {
