@@ -251,10 +251,10 @@ func TestAQueryComparesItsWindowAsTimes(t *testing.T) {
 	db.Gives(sqltest.Must(db.QueryWindow(query, nil, hour.Scheme, hour.Window)), `{"v":1}`)
 }
 
-func TestNegativeZeroIsAnnounced(t *testing.T) {
+func TestNegativeZeroKeepsItsSign(t *testing.T) {
 	db := open(t)
-	db.Write("v\n-0.0\n0.5\n", sqltest.Append).Succeeds("-0.0 as 0.0")
-	db.Holds(`{"v":0.0}`, `{"v":0.5}`)
+	db.Write("v\n-0.0\n0.5\n", sqltest.Append).Succeeds()
+	db.Holds(`{"v":-0.0}`, `{"v":0.5}`)
 }
 
 func TestAViewsColumnWithoutAType(t *testing.T) {

@@ -93,8 +93,6 @@ func describe(declared string) sqldb.Column {
 	switch {
 	case kind == schema.Date || kind == schema.DateTime || kind == schema.Timestamp:
 		column.Limits = []sqldb.Limit{sqldb.FourDigitYears()} // others do not sort as text
-	case kind.IsFloat():
-		column.Limits = []sqldb.Limit{sqldb.NoNegativeZero()}
 	case numeric && (kind == schema.Decimal || kind == schema.JSON || kind == schema.Null):
 		column.Limits = []sqldb.Limit{numericLimit}
 	}
