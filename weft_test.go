@@ -16,6 +16,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"uuid"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/google/go-cmp/cmp"
@@ -97,7 +98,7 @@ type customer struct {
 	Wait    time.Duration
 	Balance table.Decimal
 	Price   float64 `weft:"price,type=decimal(12,2)"`
-	Key     table.UUID
+	Key     uuid.UUID
 	Host    netip.Addr
 	Photo   []byte
 	Tags    []string
@@ -112,7 +113,7 @@ func TestStructsSurviveEveryFormat(t *testing.T) {
 	want := []customer{{
 		ID: 1<<64 - 1, Code: "007", Active: true, Score: 0.1, Age: new(0), Nick: sql.NullString{Valid: true},
 		Born: table.DateOf(at).Time(), Seen: at, Wall: table.DateTimeOf(at), Clock: table.TimeOf(at), Wait: 90*time.Minute + 1,
-		Balance: table.NewDecimal(440000000000000007, 2), Price: 19.99, Key: table.UUID{1}, Host: netip.MustParseAddr("192.0.2.1"),
+		Balance: table.NewDecimal(440000000000000007, 2), Price: 19.99, Key: uuid.UUID{1}, Host: netip.MustParseAddr("192.0.2.1"),
 		Photo: []byte{0xFF}, Tags: []string{"a", ""}, Sizes: map[string]int{"s": 1}, Home: &address{"Oslo", &at, "0150"},
 		Raw: json.RawMessage(`{"a":1.50}`), Chain: node{"a", &node{Name: "b"}},
 	}, {

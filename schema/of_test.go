@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"uuid"
 
 	"github.com/weft-data/weft/schema"
 	"github.com/weft-data/weft/table"
@@ -40,7 +41,7 @@ type everything struct {
 	Sizes   map[string]uint8
 	Raw     json.RawMessage
 	Blob    []byte
-	Inner   struct{ ID table.UUID }
+	Inner   struct{ ID uuid.UUID }
 	Loose   any
 	Skipped chan int `weft:"-"`
 	_       int

@@ -49,7 +49,7 @@ func ParseDecimal(text string) (d Decimal, err error) {
 	return d, err
 }
 
-// UUID is a [16]byte that prints and marshals in lower case with hyphens.
+// UUID is the standard library's uuid.UUID.
 type UUID = value.UUID
 
 // JSON is a string that holds one JSON value, and marshals as that value. Its

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"uuid"
 )
 
 // Shape says how the values of a Go type are taken apart and put together.
@@ -18,7 +19,7 @@ type Shape uint8
 const (
 	None    Shape = iota // a channel, function or complex number
 	Scalar               // a bool, number or string, named or not
-	Value                // time.Time, time.Duration, json.Number, json.RawMessage, or a value type of package table
+	Value                // time.Time, time.Duration, uuid.UUID, json.Number, json.RawMessage, or a value type of package table
 	Bytes                // a slice or array of bytes
 	Text                 // an encoding.TextMarshaler or TextUnmarshaler
 	Pointer              // nil is null
@@ -34,12 +35,12 @@ const valuePackage = "github.com/weft-data/weft/internal/value"
 
 var (
 	standardValues = map[reflect.Type]string{
-		reflect.TypeFor[time.Time](): "timestamp(ns)", reflect.TypeFor[time.Duration](): "duration(ns)",
+		reflect.TypeFor[time.Time](): "timestamp(ns)", reflect.TypeFor[time.Duration](): "duration(ns)", reflect.TypeFor[uuid.UUID](): "uuid",
 		reflect.TypeFor[json.RawMessage](): "json", reflect.TypeFor[json.Number](): "decimal(38,9)",
 	}
 	ownValues = map[string]string{
 		"Date": "date", "Time": "time(ns)", "DateTime": "datetime(ns)", "Decimal": "decimal(38,9)",
-		"UUID": "uuid", "JSON": "json", "Record": "any", "Map": "any",
+		"JSON": "json", "Record": "any", "Map": "any",
 	}
 	containers = map[reflect.Kind]Shape{reflect.Slice: List, reflect.Array: List, reflect.Map: Map, reflect.Struct: Struct}
 )

@@ -2,7 +2,6 @@ package value
 
 import (
 	"encoding/base64"
-	"encoding/hex"
 	"errors"
 	"unsafe"
 )
@@ -26,24 +25,11 @@ func ParseBool(text []byte) (bool, error) {
 	return false, ErrSyntax
 }
 
-// ParseUUID reads 32 hexadecimal digits, with or without the usual hyphens and braces.
-func ParseUUID(text []byte) (id [16]byte, err error) {
-	if len(text) == 38 && text[0] == '{' && text[37] == '}' {
-		text = text[1:37]
-	}
-	var digits [32]byte
-	switch {
-	case len(text) == 32:
-		digits = [32]byte(text)
-	case len(text) == 36 && text[8] == '-' && text[13] == '-' && text[18] == '-' && text[23] == '-':
-		copy(digits[:8], text)
-		copy(digits[8:12], text[9:])
-		copy(digits[12:16], text[14:])
-		copy(digits[16:20], text[19:])
-		copy(digits[20:], text[24:])
-	}
-	if _, err := hex.Decode(id[:], digits[:]); err != nil {
-		return [16]byte{}, ErrSyntax
+// ParseUUID reads the spellings that the standard library does.
+func ParseUUID(text []byte) ([16]byte, error) {
+	var id UUID
+	if id.UnmarshalText(text) != nil {
+		return id, ErrSyntax
 	}
 	return id, nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"time"
+	"uuid"
 
 	"github.com/weft-data/weft/schema"
 )
@@ -87,18 +88,7 @@ func (d *DateTime) UnmarshalText(text []byte) error {
 }
 
 // UUID is a universally unique identifier.
-type UUID [16]byte
-
-func (u UUID) String() string { return Text(u) }
-
-// MarshalText spells the identifier in lower case with hyphens.
-func (u UUID) MarshalText() ([]byte, error) { return AppendUUID(nil, u), nil }
-
-// UnmarshalText reads 32 hexadecimal digits, with or without hyphens.
-func (u *UUID) UnmarshalText(text []byte) error {
-	id, err := ParseUUID(text)
-	return store(u, id, text, err)
-}
+type UUID = uuid.UUID
 
 // JSON is the text of one JSON value. The zero JSON stands for the value null.
 type JSON string
