@@ -104,8 +104,10 @@ func Hold[C any](ctx context.Context, pool *sql.DB) (conn C, release func(reusab
 		return conn, nil, err
 	}
 	// The connection is ours only while Raw's function runs.
-	lent, returned, ended := make(chan C), make(chan bool), make(chan error)
+	lent, returned, ended := make(chan C), make(chan bool), make(chan struct{})
+	var failure error // once the connection was lent, it only echoes reusable
 	go func() {
+		defer close(ended)
 		err := pooled.Raw(func(raw any) error {
 			conn, ok := raw.(C)
 			if !ok {
@@ -116,15 +118,15 @@ func Hold[C any](ctx context.Context, pool *sql.DB) (conn C, release func(reusab
 			}
 			return nil
 		})
-		ended <- errors.Join(err, pooled.Close())
+		failure = errors.Join(err, pooled.Close())
 	}()
 	select {
 	case conn = <-lent:
 		return conn, func(reusable bool) {
 			returned <- reusable
-			<-ended // it only echoes reusable
+			<-ended
 		}, nil
-	case err = <-ended:
-		return conn, nil, err
+	case <-ended:
+		return conn, nil, failure
 	}
 }

@@ -80,7 +80,7 @@ func snappyPart(room, src []byte) []byte {
 // decompressors fill dst, whose capacity is its length, and return the size of
 // what src holds, or anything greater if that does not fit.
 var decompressors = map[parquet.CompressionCodec]func(dst, src []byte) (int, error){
-	parquet.Uncompressed: func(dst, src []byte) (int, error) { //nolint:unparam // the table fixes the signature
+	parquet.Uncompressed: func(dst, src []byte) (int, error) {
 		copy(dst, src)
 		return len(src), nil
 	},
