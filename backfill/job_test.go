@@ -198,7 +198,7 @@ func (c countedFiles) Open(ctx context.Context, name string) (storage.File, erro
 func (p place) countOpens() *atomic.Int32 {
 	files := countedFiles{local.FileSystem{Base: p.builder.Root}, &atomic.Int32{}}
 	p.must(p.builder.Catalog.Storages.Register(pipeline.Entry[pipeline.Storage]{
-		Descriptor: document.Descriptor{Type: "counted"},
+		Type: "counted",
 		Build: func(context.Context, *pipeline.Env, document.Node) (pipeline.Storage, error) {
 			return func(_ context.Context, path string) (storage.FileSystem, string, error) { return files, path, nil }, nil
 		},
@@ -305,8 +305,8 @@ func TestARetryNeverDuplicates(t *testing.T) {
 	for mode, want := range map[string]backfill.Result{"replace": {Attempts: 3}, "append": {Attempts: 2, Uncertain: true}} {
 		p, store := newPlace(t, map[string]string{"2026-03-01.csv": "at\n2026-03-01\n"}), &flakyStore{}
 		p.must(p.builder.Catalog.Sinks.Register(pipeline.Entry[batch.Sink]{
-			Descriptor: document.Descriptor{Type: "flaky"},
-			Build:      func(context.Context, *pipeline.Env, document.Node) (batch.Sink, error) { return store, nil },
+			Type:  "flaky",
+			Build: func(context.Context, *pipeline.Env, document.Node) (batch.Sink, error) { return store, nil },
 		}))
 		report := p.run(p.job("source: {type: file, path: '{partition}.csv'}\nsink: {type: flaky, mode: "+mode+"}"), "2026-03-01")
 		_, rows := batchtest.Read(t, store, batch.Request{})

@@ -16,7 +16,7 @@ import (
 func queried(t *testing.T) place {
 	p := newPlace(t, nil)
 	p.must(p.builder.Catalog.Sources.Register(pipeline.Entry[batch.Source]{
-		Descriptor: document.Descriptor{Type: "queried", Options: []document.Option{{Name: "query"}, {Name: "parameters", Type: document.ScalarMap}}},
+		Type: "queried", Options: []document.Option{{Name: "query"}, {Name: "parameters", Type: document.ScalarMap}},
 		Build: func(context.Context, *pipeline.Env, document.Node) (batch.Source, error) {
 			return batchtest.CSV("at\n2026-03-01\n"), nil
 		},

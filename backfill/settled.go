@@ -96,7 +96,7 @@ func (d *declarer) declare(parent []string, fields []schema.Field) {
 			continue
 		}
 		if given == nil {
-			given = &batch.Declaration{Field: schema.Field{Type: field.Type}, Stored: true}
+			given = &batch.Declaration{Type: field.Type, Stored: true}
 		}
 		given.Name, given.Convention = alias(path), field.Convention
 		if d.aliased[given.Name] = true; given.Stored {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 )
@@ -35,7 +34,7 @@ func parseStep(have []schema.Field, declarations []*Declaration, stored bool) (S
 			want[i].Name, want[i].NotNull = have[i].Name, false // both are the conform step's work
 		}
 	}
-	plan, err := vector.NewConform(have, want, vector.Rules{Rules: value.Rules{Reconcile: true}, Stored: stored})
+	plan, err := vector.NewConform(have, want, vector.Rules{Reconcile: true, Stored: stored})
 	if err != nil {
 		return Step{}, err
 	}

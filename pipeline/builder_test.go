@@ -118,7 +118,7 @@ func TestOwnFormat(t *testing.T) {
 		}}))
 	w.must(w.run(w.load("source: {type: file, path: a.csv}\nsink: {type: file, path: o.psv}"), nil))
 	w.expect("o.psv", "k|v\n1|2\n")
-	if err := w.Catalog.Sinks.Register(pipeline.Entry[batch.Sink]{Descriptor: document.Descriptor{Type: "file"}}); err == nil {
+	if err := w.Catalog.Sinks.Register(pipeline.Entry[batch.Sink]{Type: "file"}); err == nil {
 		t.Error("a type was registered twice")
 	}
 }

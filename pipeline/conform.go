@@ -19,17 +19,15 @@ func conform() Entry[batch.Processor] {
 	columns, _ := schemafile.Descriptor().Option("columns")
 	columns.Required, columns.Doc = false, "The schema's columns, in place of a schema file."
 	return Entry[batch.Processor]{
-		Descriptor: document.Descriptor{
-			Type: conformType, Doc: "Holds the rows to a schema.",
-			Options: []document.Option{
-				{Name: "schema", Type: document.URL, Check: checkPath, Doc: "The path of a schema file."},
-				columns,
-				{Name: "types", Type: document.TextMap, Check: checkTypes, Doc: "The types of single columns. Without a schema, the others stay as they are."},
-				{Name: "mode", Choices: []string{"strict", "reconcile"}, Doc: "Whether exact values of another kind are errors, the default, or converted."},
-				{Name: "extra", Choices: []string{"drop", "keep"}, Doc: "What becomes of columns that the schema lacks."},
-			},
-			Check: checkConform,
+		Type: conformType, Doc: "Holds the rows to a schema.",
+		Options: []document.Option{
+			{Name: "schema", Type: document.URL, Check: checkPath, Doc: "The path of a schema file."},
+			columns,
+			{Name: "types", Type: document.TextMap, Check: checkTypes, Doc: "The types of single columns. Without a schema, the others stay as they are."},
+			{Name: "mode", Choices: []string{"strict", "reconcile"}, Doc: "Whether exact values of another kind are errors, the default, or converted."},
+			{Name: "extra", Choices: []string{"drop", "keep"}, Doc: "What becomes of columns that the schema lacks."},
 		},
+		Check:  checkConform,
 		Stored: true,
 		Build:  buildConform,
 	}

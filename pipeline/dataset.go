@@ -12,14 +12,12 @@ import (
 
 func datasetSource(formats *format.Registry) Entry[batch.Source] {
 	return Entry[batch.Source]{
-		Descriptor: document.Descriptor{
-			Type: "dataset", Doc: "A partitioned directory, Weft's own or in Hive's style.",
-			Options: append([]document.Option{
-				datasetPath(),
-				{Name: "format", Doc: "The format of another tool's files. By default their extensions decide."},
-			}, readingOptions()...),
-			Check: checkNamedFormat(formats.ForReading),
-		},
+		Type: "dataset", Doc: "A partitioned directory, Weft's own or in Hive's style.",
+		Options: append([]document.Option{
+			datasetPath(),
+			{Name: "format", Doc: "The format of another tool's files. By default their extensions decide."},
+		}, readingOptions()...),
+		Check:  checkNamedFormat(formats.ForReading),
 		Stored: true,
 		Build: func(ctx context.Context, env *Env, options document.Node) (batch.Source, error) {
 			return buildDataset(ctx, env, options)
@@ -29,15 +27,13 @@ func datasetSource(formats *format.Registry) Entry[batch.Source] {
 
 func datasetSink(formats *format.Registry) Entry[batch.Sink] {
 	return Entry[batch.Sink]{
-		Descriptor: document.Descriptor{
-			Type: "dataset", Doc: "A directory with one file for each partition.",
-			Options: []document.Option{
-				datasetPath(),
-				{Name: "format", Doc: "The format, optionally with .gz or .zst. By default a dataset keeps its own, and a new one is Parquet."},
-				{Name: "compression", Doc: "The codec, as in zstd, gzip, snappy, lz4 or none."},
-			},
-			Check: checkNamedFormat(formats.ForWriting),
+		Type: "dataset", Doc: "A directory with one file for each partition.",
+		Options: []document.Option{
+			datasetPath(),
+			{Name: "format", Doc: "The format, optionally with .gz or .zst. By default a dataset keeps its own, and a new one is Parquet."},
+			{Name: "compression", Doc: "The codec, as in zstd, gzip, snappy, lz4 or none."},
 		},
+		Check:  checkNamedFormat(formats.ForWriting),
 		Stored: true,
 		Build: func(ctx context.Context, env *Env, options document.Node) (batch.Sink, error) {
 			return buildDataset(ctx, env, options)

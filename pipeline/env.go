@@ -106,9 +106,9 @@ const localType = "local"
 
 func localStorage() Entry[Storage] {
 	return Entry[Storage]{
-		Descriptor: document.Descriptor{Type: localType, Doc: "The machine's own disks.", Options: []document.Option{
+		Type: localType, Doc: "The machine's own disks.", Options: []document.Option{
 			{Name: "base_path", Type: document.URL, Doc: "Where relative paths start. No path or symlink may leave it."},
-		}},
+		},
 		Build: func(_ context.Context, env *Env, options document.Node) (Storage, error) {
 			fs := local.FileSystem{Base: env.builder.Root}
 			if base := options.Get("base_path").Text; base != "" {

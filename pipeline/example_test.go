@@ -35,9 +35,10 @@ func (s sample) Bind(_ context.Context, columns schema.Schema) (batch.Step, erro
 func ExampleCatalog() {
 	catalog := pipeline.NewCatalog()
 	err := catalog.Processors.Register(pipeline.Entry[batch.Processor]{
-		Descriptor: document.Descriptor{Type: "sample", Doc: "Keeps every nth row.", Options: []document.Option{
+		Type: "sample", Doc: "Keeps every nth row.",
+		Options: []document.Option{
 			{Name: "every", Type: document.Count, Required: true, Doc: "The distance between the rows kept."},
-		}},
+		},
 		Build: func(_ context.Context, _ *pipeline.Env, options document.Node) (batch.Processor, error) {
 			return sample{options.Get("every").Int()}, nil
 		},

@@ -19,14 +19,12 @@ const StandardStream = "-"
 
 func fileSource(formats *format.Registry) Entry[batch.Source] {
 	return Entry[batch.Source]{
-		Descriptor: document.Descriptor{
-			Type: "file", Doc: "Files, unioned by column name.",
-			Options: append([]document.Option{
-				{Name: "path", Type: document.URL, List: true, Required: true, Check: checkPath, Doc: "Paths, globs or URLs; - is standard input."},
-				{Name: "format", Doc: "The format, optionally with .gz or .zst. By default the extension decides."},
-			}, readingOptions()...),
-			Check: func(options document.Node) error { return checkSource(formats, options) },
-		},
+		Type: "file", Doc: "Files, unioned by column name.",
+		Options: append([]document.Option{
+			{Name: "path", Type: document.URL, List: true, Required: true, Check: checkPath, Doc: "Paths, globs or URLs; - is standard input."},
+			{Name: "format", Doc: "The format, optionally with .gz or .zst. By default the extension decides."},
+		}, readingOptions()...),
+		Check:  func(options document.Node) error { return checkSource(formats, options) },
 		Stored: true,
 		Build:  buildFileSource,
 	}
@@ -96,24 +94,22 @@ func buildFileSource(ctx context.Context, env *Env, options document.Node) (batc
 
 func fileSink(formats *format.Registry) Entry[batch.Sink] {
 	return Entry[batch.Sink]{
-		Descriptor: document.Descriptor{
-			Type: "file", Doc: "One file, replaced all at once.",
-			Options: []document.Option{
-				{Name: "path", Type: document.URL, Required: true, Check: checkPath, Doc: "A path or URL; - is standard output."},
-				{Name: "format", Doc: "The format, optionally with .gz or .zst. By default the extension decides, and standard output is CSV."},
-				{Name: "compression", Doc: "The codec, as in zstd, gzip, snappy, lz4 or none."},
-				{Name: "delimiter", Doc: "The character between values, or tab."},
-				{Name: "sheet", Doc: "The sheet's name."},
-				{Name: "mode", Choices: []string{"replace"}, Doc: "Overwrite a file that looks like one of the sources, or a workbook with other sheets."},
-			},
-			Check: func(options document.Node) error {
-				path := options.Get("path").Text
-				found, err := formats.ForWriting(cmp.Or(formatName(options), defaultFormat(path)), path)
-				if err != nil {
-					return document.At("format", err)
-				}
-				return checkApplies(options, []string{found.Name})
-			},
+		Type: "file", Doc: "One file, replaced all at once.",
+		Options: []document.Option{
+			{Name: "path", Type: document.URL, Required: true, Check: checkPath, Doc: "A path or URL; - is standard output."},
+			{Name: "format", Doc: "The format, optionally with .gz or .zst. By default the extension decides, and standard output is CSV."},
+			{Name: "compression", Doc: "The codec, as in zstd, gzip, snappy, lz4 or none."},
+			{Name: "delimiter", Doc: "The character between values, or tab."},
+			{Name: "sheet", Doc: "The sheet's name."},
+			{Name: "mode", Choices: []string{"replace"}, Doc: "Overwrite a file that looks like one of the sources, or a workbook with other sheets."},
+		},
+		Check: func(options document.Node) error {
+			path := options.Get("path").Text
+			found, err := formats.ForWriting(cmp.Or(formatName(options), defaultFormat(path)), path)
+			if err != nil {
+				return document.At("format", err)
+			}
+			return checkApplies(options, []string{found.Name})
 		},
 		Stored: true,
 		Build:  buildFileSink,
@@ -141,10 +137,8 @@ func buildFileSink(ctx context.Context, env *Env, options document.Node) (batch.
 	}
 	return files.NewSink(files.SinkOptions{
 		Formats: env.Formats(), Format: cmp.Or(options.Get("format").Text, defaultFormat(path)), Source: env.files,
-		WriteOptions: format.WriteOptions{
-			Compression: options.Get("compression").Text,
-			Delimiter:   options.Get("delimiter").Text,
-			Sheet:       options.Get("sheet").Text,
-		},
+		Compression: options.Get("compression").Text,
+		Delimiter:   options.Get("delimiter").Text,
+		Sheet:       options.Get("sheet").Text,
 	}, location)
 }

@@ -41,10 +41,10 @@ func processors() []Entry[batch.Processor] {
 // so that making one is also the check of them.
 func processor(typ, doc string, build func(document.Node) (batch.Processor, error), options ...document.Option) Entry[batch.Processor] {
 	return Entry[batch.Processor]{
-		Descriptor: document.Descriptor{Type: typ, Doc: doc, Options: options, Check: func(given document.Node) error {
+		Type: typ, Doc: doc, Options: options, Check: func(given document.Node) error {
 			_, err := build(given)
 			return err
-		}},
+		},
 		Build: func(_ context.Context, _ *Env, given document.Node) (batch.Processor, error) { return build(given) },
 	}
 }

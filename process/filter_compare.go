@@ -208,7 +208,7 @@ func compareColumns(left column, v verdicts, right column) (predicate, error) {
 // commonComparer compares in a type that holds both sides, when every value fits it.
 func commonComparer(left schema.Type, v verdicts, right schema.Type) func(x, y arrow.Array) ([]truth, bool) {
 	common, ok := schema.Common(left, right)
-	rules := vector.Rules{Rules: value.Rules{Reconcile: true}}
+	rules := vector.Rules{Reconcile: true}
 	castLeft, errLeft := vector.NewCast(left, schema.Field{Type: common}, rules)
 	castRight, errRight := vector.NewCast(right, schema.Field{Type: common}, rules)
 	// A float32 counts by its own shortest spelling, which widening would change.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/weft-data/weft/batch"
-	"github.com/weft-data/weft/internal/value"
 	"github.com/weft-data/weft/internal/vector"
 	"github.com/weft-data/weft/schema"
 )
@@ -31,7 +30,7 @@ func (f Fit) Bind(ctx context.Context, in schema.Schema) (batch.Step, error) {
 			announceText(ctx, want[at].Name, have[at].Type, want[at].Type)
 		}
 	}
-	plan, err := vector.NewConform(have, want, vector.Rules{Rules: value.Rules{Reconcile: true, KeepExtra: true}, Stored: true})
+	plan, err := vector.NewConform(have, want, vector.Rules{Reconcile: true, KeepExtra: true, Stored: true})
 	if err != nil {
 		return batch.Step{}, err
 	}

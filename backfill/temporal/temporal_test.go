@@ -191,8 +191,8 @@ const stalledSource = "source: {type: stalling, path: '{partition}'}"
 func (q *queue) stall() *stalling {
 	source := &stalling{opened: make(chan struct{}, 100)}
 	q.must(q.builder.Catalog.Sources.Register(pipeline.Entry[batch.Source]{
-		Descriptor: document.Descriptor{Type: "stalling", Options: []document.Option{{Name: "path", List: true}}},
-		Build:      func(context.Context, *pipeline.Env, document.Node) (batch.Source, error) { return source, nil },
+		Type: "stalling", Options: []document.Option{{Name: "path", List: true}},
+		Build: func(context.Context, *pipeline.Env, document.Node) (batch.Source, error) { return source, nil },
 	}))
 	q.work()
 	return source

@@ -38,8 +38,8 @@ func (*race) arrow(o orders) {
 	o.read("CSV to Arrow", o.csv, readWeftArrow, csvPeer, readArrowCSV)
 	o.read("Parquet to Arrow", o.parquet, readWeftArrow, parquetPeer, readArrowParquet)
 	load := func() (arrow.RecordBatch, error) { return batch.Collect(ctx, weft.Path(o.parquet)) }
-	write(o.fixture, "Arrow to CSV", o.csv, load, "arrow-go's csv", writeArrowCSV)
-	write(o.fixture, "Arrow to Parquet", o.parquet, load, parquetPeer, writeArrowParquet)
+	o.write("Arrow to CSV", o.csv, load, "arrow-go's csv", writeArrowCSV)
+	o.write("Arrow to Parquet", o.parquet, load, parquetPeer, writeArrowParquet)
 }
 
 func readWeftArrow(path string) (any, error) { return weft.ReadTable(ctx, path) }

@@ -18,8 +18,8 @@ func (*race) columns(o orders) {
 	o.read("CSV to columns", o.csv, read, csvPeer, thenSlices(readArrowCSV))
 	o.read("Parquet to columns", o.parquet, read, parquetPeer, thenSlices(readArrowParquet))
 	load := func() (*table.Frame, error) { return readFrame(o.parquet) }
-	write(o.fixture, "columns to CSV", o.csv, load, "arrow-go's csv", func(w io.Writer, f *table.Frame) error { return writeArrowCSV(w, recordOf(f)) })
-	write(o.fixture, "columns to Parquet", o.parquet, load, parquetPeer, func(w io.Writer, f *table.Frame) error { return writeArrowParquet(w, recordOf(f)) })
+	o.write("columns to CSV", o.csv, load, "arrow-go's csv", func(w io.Writer, f *table.Frame) error { return writeArrowCSV(w, recordOf(f)) })
+	o.write("columns to Parquet", o.parquet, load, parquetPeer, func(w io.Writer, f *table.Frame) error { return writeArrowParquet(w, recordOf(f)) })
 }
 
 func readFrame(path string) (*table.Frame, error) {

@@ -96,7 +96,7 @@ func each[T any](rows []T) iter.Seq2[T, error] {
 
 // write compares Weft's writing of a table with a peer's, in the format of the file like.
 // The table is loaded only for the task.
-func write[T, D any](f fixture[T], name, like string, load func() (D, error), peer string, rival func(io.Writer, D) error) {
+func (f fixture[T]) write[D any](name, like string, load func() (D, error), peer string, rival func(io.Writer, D) error) {
 	if !f.wants(name) {
 		return
 	}

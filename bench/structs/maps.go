@@ -24,8 +24,8 @@ func (r *race) maps(rows int) {
 		maps, _ := read.([]map[string]any)
 		return maps, err
 	}
-	write(o.fixture, "maps to CSV", o.csv, load, byHand, writeCSVMaps)
-	write(o.fixture, "maps to Parquet", o.parquet, load, typed, func(w io.Writer, maps []map[string]any) error { return parquet.Write(w, maps, snappy, orderSchema) })
+	o.write("maps to CSV", o.csv, load, byHand, writeCSVMaps)
+	o.write("maps to Parquet", o.parquet, load, typed, func(w io.Writer, maps []map[string]any) error { return parquet.Write(w, maps, snappy, orderSchema) })
 }
 
 var orderSchema = parquet.SchemaOf(order{})

@@ -24,12 +24,12 @@ func (*race) structs(o orders) {
 
 func (f fixture[T]) csvStructs(kind, path string, load func() ([]T, error)) {
 	f.read("CSV to "+kind, path, readWeft[T], "csvutil", readCSV[T])
-	write(f, kind+" to CSV", path, load, "csvutil", writeCSV)
+	f.write(kind+" to CSV", path, load, "csvutil", writeCSV)
 }
 
 func (f fixture[T]) parquetStructs(kind, path string, load func() ([]T, error)) {
 	f.read("Parquet to "+kind, path, readWeft[T], "parquet-go", func(path string) (any, error) { return readParquet[T](path) })
-	write(f, kind+" to Parquet", path, load, "parquet-go", writeParquet)
+	f.write(kind+" to Parquet", path, load, "parquet-go", writeParquet)
 }
 
 func readWeft[T any](path string) (any, error) { return weft.Read[T](ctx, path) }

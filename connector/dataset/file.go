@@ -9,7 +9,6 @@ import (
 
 	"github.com/weft-data/weft/batch"
 	"github.com/weft-data/weft/connector/files"
-	"github.com/weft-data/weft/format"
 	"github.com/weft-data/weft/internal/merge"
 	"github.com/weft-data/weft/partition"
 	"github.com/weft-data/weft/schema"
@@ -27,7 +26,7 @@ func (d *Dataset) newEncoding(m manifest) (encoding, error) {
 	if err != nil {
 		return encoding{}, err
 	}
-	options := files.SinkOptions{Formats: d.options.Formats, Format: string(m.kind), WriteOptions: format.WriteOptions{Compression: d.options.Compression}}
+	options := files.SinkOptions{Formats: d.options.Formats, Format: string(m.kind), Compression: d.options.Compression}
 	if d.hasFooter(m.kind) {
 		options.Metadata = map[string]string{footerKey: string(text)}
 	}

@@ -69,7 +69,6 @@ func (d *Dataset) hasFooter(k kind) bool {
 // ownOptions reads files as Weft wrote them, with nothing left to detect.
 func (d *Dataset) ownOptions(k kind) files.SourceOptions {
 	extension, _ := format.Extension(k.fileName())
-	return files.SourceOptions{Formats: d.options.Formats, Format: string(k), ReadOptions: format.ReadOptions{
-		Delimiter: map[string]string{"csv": ",", "tsv": "tab"}[extension], Decimal: ".", HeaderRow: "1", KeepEmptyRows: true,
-	}}
+	return files.SourceOptions{Formats: d.options.Formats, Format: string(k),
+		Delimiter: map[string]string{"csv": ",", "tsv": "tab"}[extension], Decimal: ".", HeaderRow: "1", KeepEmptyRows: true}
 }

@@ -35,7 +35,7 @@ type walker struct {
 // walk returns the files in the order of their keys and names.
 func (w *walker) walk(ctx context.Context) ([]node, error) {
 	const maxDepth = 32 // symlinks can make a circle
-	nodes := []node{{Info: storage.Info{Name: w.dir, Dir: true}}}
+	nodes := []node{{Name: w.dir, Dir: true}}
 	for slices.ContainsFunc(nodes, func(n node) bool { return n.Dir }) {
 		lists, err := collect(waiting(ctx), nodes, func(n node) ([]node, error) {
 			if !n.Dir {
@@ -92,7 +92,7 @@ func (w *walker) children(ctx context.Context, parent node) ([]node, error) {
 		if err != nil {
 			return nil, err
 		}
-		child := node{Info: storage.Info{Name: storage.Join(parent.Name, entry.Name), Dir: entry.Dir}, levels: parent.levels, depth: parent.depth + 1}
+		child := node{Name: storage.Join(parent.Name, entry.Name), Dir: entry.Dir, levels: parent.levels, depth: parent.depth + 1}
 		found, isLevel := parseLevel(entry)
 		switch outside := w.manifest.exists() && parent.depth == 0 && found.column != levelName(w.manifest.scheme); {
 		case !isLevel && hidden(entry.Name):

@@ -115,7 +115,7 @@ func baseColumn(name string, unsigned bool, precision, scale int) sqldb.Column {
 		kind += schema.Uint8 - schema.Int8
 	}
 	// A TIME may be negative or longer than a day.
-	column := sqldb.Column{Field: schema.Field{Type: kind.Type()}, Wire: wire(name), Loose: kind == schema.Time}
+	column := sqldb.Column{Type: kind.Type(), Wire: wire(name), Loose: kind == schema.Time}
 	if kind == schema.Decimal {
 		column.Type = sqldb.DecimalType(precision, scale)
 	}

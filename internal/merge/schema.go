@@ -103,7 +103,7 @@ type Reshape func(arrow.RecordBatch) (arrow.RecordBatch, error)
 // but the expendable. Only nulls pass between text and another type, because the
 // text's spelling would be lost.
 func NewReshape(from, to schema.Schema, expendable ...string) (Reshape, error) {
-	plan, err := vector.NewConform(from.Fields(), to.Fields(), vector.Rules{Rules: value.Rules{Reconcile: true}})
+	plan, err := vector.NewConform(from.Fields(), to.Fields(), vector.Rules{Reconcile: true})
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ func objectStore(scheme, doc string, settings ...document.Option) pipeline.Entry
 		}, nil
 	}
 	return pipeline.Entry[pipeline.Storage]{
-		Descriptor: document.Descriptor{Type: scheme, Doc: doc, Options: append([]document.Option{bucket}, settings...)},
-		Build:      build,
+		Type: scheme, Doc: doc, Options: append([]document.Option{bucket}, settings...),
+		Build: build,
 	}
 }
