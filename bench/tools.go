@@ -38,8 +38,8 @@ func (l *lab) writing(name, extension string) contender {
 	case "arrow": // DuckDB cannot read it
 		c.table = "'" + c.output + ".parquet'"
 		c.convert = func() { execute(l.pythonPath, l.peersPath, "pyarrow", c.output, c.output+".parquet") }
-	case "jsonl": // a layout guessed from the first rows fails on a time without a fraction
-		c.table = "read_json('" + c.output + "', timestampformat = 'iso')"
+	case "jsonl": // times stay text until they are cast, since a guessed layout fails on one without a fraction
+		c.table = "read_json('" + c.output + "', timestampformat = 'never')"
 	case "xlsx":
 		c.table = ""
 	}
